@@ -1,0 +1,19 @@
+"""Learn the exact formula of a Boolean black box from as few queries as information allows."""
+
+from importlib import import_module
+from typing import Any
+
+# Public names load on first use, so that the command line starts quickly.
+_HOME = {
+    "ConceptClass": "classes.base",
+    "InputError": "errors",
+    "TeacherError": "errors",
+}
+
+__all__ = list(_HOME)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)

@@ -1,0 +1,9 @@
+"""Options that several commands share."""
+
+import click
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+seed = click.option("--seed", type=click.IntRange(min=0), default=0, help="One seed gives one run.")
+timeout = click.option(
+    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="Stop after this long."
+)

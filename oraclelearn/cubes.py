@@ -1,0 +1,44 @@
+"""Cubes (terms) and covers (DNFs)."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from oraclesolvers.bits import ones, pack
+from oraclesolvers.circuit import Circuit
+from oraclesolvers.graph import Graph, build
+
+
+class Cube(NamedTuple):
+    """The points x with `x & mask == value`."""
+
+    mask: int
+    value: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Cube":
+        """From text such as '1-0', whose character i is input i."""
+        return cls(pack(symbol != "-" for symbol in text), pack(symbol == "1" for symbol in text))
+
+    @classmethod
+    def point(cls, x: int, inputs: int) -> "Cube":
+        return cls((1 << inputs) - 1, x)
+
+    @property
+    def width(self) -> int:
+        return self.mask.bit_count()
+
+    def text(self, inputs: int) -> str:
+        return "".join(str(self.value >> i & 1) if self.mask >> i & 1 else "-" for i in range(inputs))
+
+    def holds(self, x: int) -> bool:
+        return x & self.mask == self.value
+
+    def literal(self, graph: Graph, x: Sequence[int]) -> int:
+        return graph.all(x[i] ^ 1 ^ self.value >> i & 1 for i in ones(self.mask))
+
+
+Cover = tuple[Cube, ...]
+
+
+def cover_circuit(cover: Iterable[Cube], inputs: int) -> Circuit:
+    return build(inputs, lambda graph, x: graph.any(cube.literal(graph, x) for cube in cover))

@@ -1,0 +1,17 @@
+"""The ways a job ends early. Each message names its cause."""
+
+from oraclesolvers.errors import InputError, Undecided
+
+__all__ = ["InputError", "NotInClass", "Stopped", "TeacherError", "Undecided"]
+
+
+class TeacherError(RuntimeError):
+    """The teacher died, hung, replied out of form or contradicted itself."""
+
+
+class NotInClass(Exception):
+    """It is proved that no member of the class fits the answers."""
+
+
+class Stopped(Undecided):
+    """The query budget or a stated size limit was reached."""

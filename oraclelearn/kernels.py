@@ -1,0 +1,90 @@
+"""Numeric kernels that start out as plain Python and are compiled by numba once that pays.
+
+Importing numba takes longer than a small job, and compiling far longer. A kernel gives the same result
+either way, so the moment of the switch never changes a run.
+"""
+
+import time
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+PATIENCE_IF_CACHED, PATIENCE_IF_NOT = 0.1, 2.0  # seconds of plain Python before the switch
+
+_unregistered: list[Callable[..., Any]] = []
+_compile_seconds = 0.0
+
+
+def compile_seconds() -> float:
+    """Time spent so far on loading and compiling kernels, which reported times leave out."""
+    return _compile_seconds
+
+
+def popcount(word: Any) -> int:
+    """The set bits of an int64."""
+    return (int(word) & 0xFFFF_FFFF_FFFF_FFFF).bit_count()
+
+
+def lowest_bit(word: Any) -> int:
+    """The position of the lowest set bit of a non-zero int64."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def subroutine(function: Function) -> Function:
+    """Mark a function that kernels call. It must not allocate, so that its calls need no reference counts."""
+    _unregistered.append(function)
+    return function
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.extending import intrinsic, overload
+
+    @intrinsic
+    def ctpop(_context: Any, _word: Any) -> Any:
+        return numba.int64(numba.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
+
+    overload(popcount, strict=False)(lambda word: lambda word: ctpop(word))
+    overload(lowest_bit, strict=False)(lambda word: lambda word: ctpop(~word & (word - 1)))
+    return numba
+
+
+def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    global _compile_seconds
+    start = time.perf_counter()
+    numba = _numba()
+    while _unregistered:
+        numba.extending.register_jitable(_nrt=False, error_model="numpy")(_unregistered.pop())
+    compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
+    _compile_seconds += time.perf_counter() - start
+    return compiled
+
+
+def kernel(function: Function) -> Function:
+    """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
+    source = Path(function.__code__.co_filename)
+    cached = any(source.parent.glob(f"__pycache__/{source.stem}.{function.__name__}-*.nbi"))
+    patience = PATIENCE_IF_CACHED if cached else PATIENCE_IF_NOT
+    compiled = None
+
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        nonlocal patience, compiled
+        if compiled is None and patience <= 0:
+            compiled = _compile(function, arguments)
+        if compiled is not None:
+            return compiled(*arguments)
+        start = time.perf_counter()
+        with np.errstate(over="ignore"):  # machine words wrap round, as they do when compiled
+            result = function(*arguments)
+        patience -= time.perf_counter() - start
+        return result
+
+    return run  # type: ignore[return-value]

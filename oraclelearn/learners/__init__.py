@@ -1,0 +1,1 @@
+"""The general-dimension learner and the baselines, behind one interface."""

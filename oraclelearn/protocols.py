@@ -1,0 +1,101 @@
+"""Queries, answers and protocols (Definition 3 and Example 4).
+
+Every query makes a claim: "the target is 1 on these points and 0 on those". The answer is yes, or a
+point where the claim is false. So a type of query is defined by its claim alone.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from oraclelearn.classes.base import AnyClass
+from oraclelearn.cubes import Cube
+from oraclelearn.errors import InputError
+from oraclesolvers.circuit import FALSE, TRUE, Circuit
+from oraclesolvers.graph import Graph, build
+
+
+@dataclass(frozen=True)
+class QueryType:
+    name: str
+    # (graph, h(x), whether x is in the query's cube) -> (claimed to be 1 at x, claimed to be 0 at x)
+    claim: Callable[[Graph, int, int], tuple[int, int]] = field(compare=False, repr=False)
+    cost: float = field(default=1.0, compare=False)
+    takes_cube: bool = False
+
+
+MEM = QueryType("mem", lambda graph, h, inside: (inside, FALSE))
+EQ = QueryType("eq", lambda graph, h, inside: (h, h ^ 1), cost=2.0)
+SUB = QueryType("sub", lambda graph, h, inside: (h, FALSE))
+SUP = QueryType("sup", lambda graph, h, inside: (FALSE, h ^ 1))
+PROJ_EQ = QueryType(
+    "proj-eq",
+    lambda graph, h, inside: (graph.and_(inside, h), graph.and_(inside, h ^ 1)),
+    cost=2.0,
+    takes_cube=True,
+)
+
+QUERY_TYPES = {query_type.name: query_type for query_type in (MEM, EQ, SUB, SUP, PROJ_EQ)}
+
+
+@dataclass(frozen=True)
+class Query:
+    """Mem has the point `x`. The other types have a one-output `hypothesis`, and Proj-Eq a `cube` too."""
+
+    type: QueryType
+    x: int | None = None
+    hypothesis: Circuit | None = None
+    cube: Cube | None = None
+
+    def claim(self, graph: Graph, x: Sequence[int]) -> tuple[int, int]:
+        """Whether the target is claimed to be 1 at x, and whether it is claimed to be 0."""
+        cube = self.cube if self.x is None else Cube.point(self.x, len(x))
+        h = FALSE if self.hypothesis is None else graph.apply(self.hypothesis, x)[0]
+        return self.type.claim(graph, h, TRUE if cube is None else cube.literal(graph, x))
+
+    def refuted(self, graph: Graph, x: Sequence[int], value: int) -> int:
+        """Whether x is a counterexample for a function with this value at x."""
+        claimed_one, claimed_zero = self.claim(graph, x)
+        return graph.mux(value, claimed_zero, claimed_one)
+
+    @cached_property
+    def claims(self) -> Circuit:
+        """`claim` as a circuit with two outputs, for any type but Mem."""
+        assert self.hypothesis is not None
+        return build(self.hypothesis.inputs, self.claim)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """For Mem, `yes` is the target's value. A "no" to any other type has a counterexample `x`."""
+
+    yes: bool
+    x: int | None = None
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A sum of query types, the class that their hypotheses come from, and what each type costs."""
+
+    types: tuple[QueryType, ...]
+    hypotheses: AnyClass
+    costs: Mapping[str, float] = field(default_factory=dict)
+    eq_by_tests: bool = False  # Eq is met by random Mem queries: a "yes" is dear, and no proof
+
+    def __contains__(self, query_type: QueryType) -> bool:
+        return query_type in self.types
+
+    def __str__(self) -> str:
+        return "+".join(query_type.name for query_type in self.types)
+
+    def cost(self, query_type: QueryType) -> float:
+        return self.costs.get(query_type.name, query_type.cost)
+
+
+def parse_types(spec: str) -> tuple[QueryType, ...]:
+    """The types in a sum such as 'mem+eq', in a fixed order."""
+    names = [name.strip() for name in spec.lower().split("+")]
+    for name in names:
+        if name not in QUERY_TYPES:
+            raise InputError(f"unknown query type {name!r}: join any of {', '.join(QUERY_TYPES)} with '+'")
+    return tuple(query_type for name, query_type in QUERY_TYPES.items() if name in names)

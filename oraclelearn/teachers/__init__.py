@@ -1,0 +1,1 @@
+"""Teachers, and the counted access to them that a learner gets."""

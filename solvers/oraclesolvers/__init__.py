@@ -1,0 +1,1 @@
+"""Circuits, SAT, QBF, counting and prefix search. Nothing here knows about learning."""
