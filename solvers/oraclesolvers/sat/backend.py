@@ -1,6 +1,8 @@
 """SAT solvers on DIMACS literals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from pysat.solvers import Solver
 
@@ -44,4 +46,16 @@ class Backend:
 
 
 def new_backend(name: str | None = None) -> Backend:
-    return Backend(name or "cadical195")
+    return Backend(name or _default.get() or "cadical195")
+
+
+_default: ContextVar[str | None] = ContextVar("backend", default=None)
+
+
+@contextmanager
+def using_backend(name: str | None) -> Iterator[None]:
+    token = _default.set(name or _default.get())
+    try:
+        yield
+    finally:
+        _default.reset(token)

@@ -1,0 +1,70 @@
+"""Watching oracle calls. Every solver reports here, so any run can be tallied or recorded from outside.
+
+A call's level is its place in the polynomial hierarchy: 1 for SAT, 2 for ∃∀, 3 for ∃∀∃. Only the
+outermost call is reported: the SAT calls that answer an ∃∀ question are part of that question.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from oraclesolvers.verdict import Verdict
+
+if TYPE_CHECKING:
+    from oraclesolvers.cnf import Cnf
+    from oraclesolvers.qbf import Qbf
+
+NP, SIGMA_2, SIGMA_3 = 1, 2, 3
+
+
+@dataclass
+class Call:
+    level: int
+    problem: "Callable[[], Cnf | Qbf] | None" = None  # states the question, while it is being observed
+    verdict: Verdict = Verdict.UNKNOWN
+
+
+Observer = Callable[[Call], None]
+
+_observers: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
+
+
+def level_name(level: int) -> str:
+    """'np', 'sigma2', 'sigma3' and so on: the keys of a tally."""
+    return "np" if level <= NP else f"sigma{level}"
+
+
+@contextmanager
+def observing(observer: Observer) -> Iterator[None]:
+    """Show the observer each call in the block, as the call ends."""
+    token = _observers.set((*_observers.get(), observer))
+    try:
+        yield
+    finally:
+        _observers.reset(token)
+
+
+@contextmanager
+def tally() -> Iterator[Counter[str]]:
+    """Count the block's calls by `level_name`."""
+    counts: Counter[str] = Counter()
+    with observing(lambda call: counts.update([level_name(call.level)])):
+        yield counts
+
+
+@contextmanager
+def oracle_call(level: int, problem: "Callable[[], Cnf | Qbf] | None" = None) -> Iterator[Call]:
+    """Make the block one call, whatever solvers it uses. The block sets the call's verdict."""
+    call, observers = Call(level, problem), _observers.get()
+    token = _observers.set(())
+    try:
+        yield call
+    finally:
+        try:
+            for observer in observers:
+                observer(call)
+        finally:
+            _observers.reset(token)

@@ -1,0 +1,70 @@
+"""Reading users' files within a size limit, and writing files whole or not at all."""
+
+import gzip
+import os
+import zlib
+from pathlib import Path
+from uuid import uuid4
+
+from oraclesolvers.errors import InputError
+
+MAX_BYTES = 256 << 20
+
+
+def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
+    """A `.gz` file is unpacked, and the limit applies to what comes out."""
+    try:
+        with (gzip.open if _is_packed(path) else open)(path, "rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
+    return data
+
+
+def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:
+    """UTF-8, with or without a byte order mark. Every line end becomes a line feed."""
+    data = read_bytes(path, limit).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from error
+
+
+def write_bytes(path: str | Path, data: bytes) -> None:
+    """A failure leaves an existing file as it was. A `.gz` file is packed."""
+    if _is_packed(path):
+        data = gzip.compress(data, mtime=0)
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # a pipe or a device must not be replaced
+        else:
+            _replace(Path(path).resolve(), data)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_text(path: str | Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def format_of(path: str | Path) -> str:
+    """The extension that names the format, in lower case: '.cnf' for 'A.CNF.gz'."""
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def _is_packed(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{uuid4().hex}.tmp")
+    try:
+        draft.write_bytes(data)
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,96 @@
+"""Child processes that obey the time limit and never outlive their job."""
+
+import math
+import multiprocessing
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from oraclesolvers.errors import InputError, Undecided
+from oraclesolvers.limits import seconds_left
+
+T = TypeVar("T")
+
+_LONGEST_WAIT = 1e6  # seconds; the system's timers overflow not far above
+
+
+def parse_command(command: str) -> list[str]:
+    """The words of a command line whose program exists. No shell is involved."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"cannot read the command {command!r}: {error}") from error
+    if not words or not shutil.which(words[0]):
+        raise InputError(f"the command {command!r} names no program that can be run")
+    return words
+
+
+@contextmanager
+def started(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[Any]]:
+    """`Popen(command, **options)` in a process group of its own, which is killed when the block ends."""
+    process = subprocess.Popen(command, start_new_session=True, **options)
+    try:
+        yield process
+    finally:
+        kill_group(process)
+        for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+            with suppress(OSError):  # closing flushes, and the reader is gone
+                pipe.close()
+        process.wait()
+
+
+def kill_group(process: subprocess.Popen[Any]) -> None:
+    """End a process from `started`, and all that it started."""
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def run(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
+    """Run a program to its end and capture its output. Raises Undecided at the time limit."""
+    pipe = subprocess.PIPE
+    with started(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, errors="replace") as process:
+        try:
+            output, errors = process.communicate(timeout=_patience())
+        except subprocess.TimeoutExpired:
+            raise Undecided("the time limit was reached") from None
+    return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def call_in_child(function: Callable[..., T], *arguments: object) -> T:
+    """For native code that cannot be interrupted, prints, or may exit. Raises Undecided at the time limit."""
+    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_serve, args=(sender, function, arguments))
+    child.start()
+    try:
+        sender.close()
+        if not receiver.poll(_patience()):
+            raise Undecided("the time limit was reached")
+        return receiver.recv()
+    except EOFError:
+        child.join()
+        raise Undecided(f"the solver's process ended with status {child.exitcode} and no answer") from None
+    finally:
+        child.kill()
+        child.join()
+        receiver.close()
+
+
+def _serve(sender: Connection, function: Callable[..., object], arguments: Sequence[object]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and kills this process
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sender.send(function(*arguments))
+
+
+def _patience() -> float | None:
+    return None if math.isinf(left := seconds_left()) else min(left, _LONGEST_WAIT)
