@@ -8,6 +8,7 @@ _HOME = {
     "ConceptClass": "classes.base",
     "InputError": "errors",
     "TeacherError": "errors",
+    "run_sweep": "sweep",
 }
 
 __all__ = list(_HOME)

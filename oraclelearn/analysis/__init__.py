@@ -1,0 +1,1 @@
+"""Questions about classes and functions: dimensions, protocols compared, smallest forms."""

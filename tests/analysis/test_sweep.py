@@ -1,0 +1,100 @@
+import functools
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from oraclelearn.errors import InputError
+from oraclelearn.sweep import read_rows, run_sweep
+
+
+def act(how, note=None):
+    print("noise on standard output")
+    if how == "raise":
+        raise KeyError("lost")
+    if how == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if how in ("hang", "orphan"):
+        child = subprocess.Popen(["sleep", "100"], start_new_session=how == "hang")
+        Path(note).write_text(str(child.pid))
+        time.sleep(100) if how == "hang" else os._exit(7)
+    return {"pid": os.getpid(), "array": np.arange(2)}
+
+
+def scaled(x, factor):
+    return [x * factor, time.time_ns()]
+
+
+def wait_until(condition):
+    end = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.02)
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_failure_costs_only_its_row():
+    rows = run_sweep(act, [{"how": how} for how in ("a", "raise", "b", "die", "c")], workers=1)
+    assert [row.status for row in rows] == ["done", "error", "done", "crashed", "done"]
+    assert rows[1].error == "KeyError: 'lost'"
+    assert rows[0].value["array"] == [0, 1]
+    assert rows[0].value["pid"] == rows[2].value["pid"] != rows[4].value["pid"]
+
+
+@pytest.mark.parametrize(("how", "status"), [("hang", "timeout"), ("orphan", "crashed")])
+def test_children_end_with_their_job(tmp_path, how, status):
+    [row] = run_sweep(act, [{"how": how, "note": str(tmp_path / "pid")}], limit=2)
+    assert row.status == status
+    wait_until(lambda: is_gone(int((tmp_path / "pid").read_text())))
+
+
+def test_rows_are_resumed_only_for_the_same_job(tmp_path):
+    store = tmp_path / "deep" / "rows.jsonl"
+    double = functools.partial(scaled, factor=2)
+    first = run_sweep(double, [{"x": 1}, {"x": 2}], store=store, workers=1)
+    with store.open("a") as file:
+        file.write('{"version": 1, "key": "cut sho')
+    second = run_sweep(double, [{"x": 3}, {"x": 2}, {"x": 1}], store=store, workers=1)
+    assert second[1:] == first[::-1]
+    assert [row.value[0] for row in read_rows(store)] == [2, 4, 6]
+    assert run_sweep(functools.partial(scaled, factor=5), [{"x": 1}], store=store)[0].value[0] == 5
+
+
+def test_a_time_out_is_tried_again_only_under_a_longer_limit(tmp_path):
+    def nap():
+        time.sleep(0.5)
+
+    store = tmp_path / "rows.jsonl"
+    statuses = [run_sweep(nap, [{}], store=store, limit=limit)[0].status for limit in (0.05, 0.05, None)]
+    assert statuses == ["timeout", "timeout", "done"]
+    assert len(list(read_rows(store))) == 2
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", '{"version": 2}\n', '{"version": 1}\n'])
+def test_a_foreign_store_is_refused_and_left_alone(tmp_path, text):
+    (tmp_path / "rows").write_text(text)
+    with pytest.raises(InputError, match="line 1"):
+        run_sweep(scaled, [{"x": 1, "factor": 1}], store=tmp_path / "rows")
+    assert (tmp_path / "rows").read_text() == text
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from oraclelearn import run_sweep\n"
+        "print([row.value for row in run_sweep(lambda x: x + 1, [{'x': 1}, {'x': 5}], workers=1)])\n"
+    )
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, check=True)
+    assert json.loads(done.stdout) == [2, 6]
