@@ -1,0 +1,142 @@
+"""From a circuit to a DNF, and from a DNF to a smaller one."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from oraclelearn.cubes import Cover, Cube, cover_circuit
+from oraclelearn.errors import Stopped, Undecided
+from oraclelearn.primes import SatPrimes, table_primes
+from oraclesolvers.bits import ones, pack, truth_columns
+from oraclesolvers.circuit import Circuit
+from oraclesolvers.graph import Graph
+from oraclesolvers.limits import check_time
+from oraclesolvers.sat import difference
+
+MAX_TERMS = 10_000
+MAX_TABLE_INPUTS = 24
+MAX_ESPRESSO_TERMS = 2_000  # of the cover, and of its complement
+REDUCTION_EFFORT = 20_000_000  # SAT calls times gates: a few seconds
+SIMULATION_BITS = 1 << 28  # held at once while a truth table is made
+
+
+def cover_of(circuit: Circuit, limit: int = MAX_TERMS) -> Cover:
+    """An irredundant cover of the first output by primes. Raises Stopped past `limit` terms."""
+    graph = Graph()
+    x = graph.inputs(circuit.inputs)
+    output = graph.apply(circuit, x)[0]
+    used = [node - 1 for node in graph.cone([output]) if 1 <= node <= circuit.inputs]
+    circuit = graph.extract([x[i] for i in used], [output])
+    if _suits_table(circuit):
+        return _spread(table_primes(truth_table(circuit), len(used), limit), used)
+    return _spread(SatPrimes(circuit).cover(limit), used)
+
+
+def reduce_cover(cover: Iterable[Cube], inputs: int) -> Cover:
+    """An equivalent cover that is no larger: Espresso's where that is affordable, checked afterwards.
+
+    The effort is bounded. Past the bound or the time limit, the cover comes back as it is.
+    """
+    cover = tuple(dict.fromkeys(cover))
+    if Cube(0, 0) in cover:
+        return (Cube(0, 0),)
+    if len(cover) <= 1:
+        return cover
+    used = sorted({i for cube in cover for i in ones(cube.mask)})
+    if used[-1] >= inputs:
+        raise ValueError(f"the cover uses input {used[-1]}, but there are only {inputs}")
+    with suppress(Undecided):
+        dense = _gather(cover, used)
+        circuit = cover_circuit(dense, len(used))
+        reduced = (
+            _reduce_by_table(dense, circuit) if _suits_table(circuit) else _reduce_by_sat(dense, circuit)
+        )
+        return min(_spread(reduced, used), cover, key=_size)
+    return cover
+
+
+def truth_table(circuit: Circuit) -> int:
+    """The first output's table, simulated in slices so that a large circuit takes little memory."""
+    fitting = (SIMULATION_BITS // (len(circuit.gates) + 1)).bit_length() - 1
+    low = min(circuit.inputs, max(fitting, 10))
+    if low == circuit.inputs:
+        return circuit.truth_tables()[0]
+    columns = [
+        np.frombuffer(column.to_bytes(1 << low - 3, "little"), np.uint64) for column in truth_columns(low)
+    ]
+    true = ~np.uint64(0)
+    slices = []
+    for high in range(1 << circuit.inputs - low):
+        check_time()
+        fixed = [true * np.uint64(high >> i & 1) for i in range(circuit.inputs - low)]
+        slices.append(np.broadcast_to(circuit.simulate([*columns, *fixed], true)[0], columns[0].shape))
+    return int.from_bytes(np.concatenate(slices).tobytes(), "little")
+
+
+def _suits_table(circuit: Circuit) -> bool:
+    """A table's cost doubles with each input, and SAT's grows with the circuit."""
+    gates = len(circuit.gates)
+    return (
+        circuit.inputs <= min(MAX_TABLE_INPUTS, 13 + gates.bit_length()) and gates << circuit.inputs < 1 << 38
+    )
+
+
+def _reduce_by_table(cover: Cover, circuit: Circuit) -> Cover:
+    n, table = circuit.inputs, truth_table(circuit)
+    best = cover
+    with suppress(Stopped):
+        best = min(table_primes(table, n, 4 * len(cover)), cover, key=_size)
+    with suppress(Stopped):
+        best = _espresso(best, table_primes(table ^ (1 << (1 << n)) - 1, n, MAX_ESPRESSO_TERMS), n)
+    return best if best is cover or truth_table(cover_circuit(best, n)) == table else cover
+
+
+def _reduce_by_sat(cover: Cover, circuit: Circuit) -> Cover:
+    primes = SatPrimes(circuit, REDUCTION_EFFORT)
+    best = primes.irredundant(map(primes.expand, cover))
+    with suppress(Stopped):
+        zeros = SatPrimes(~circuit, REDUCTION_EFFORT).cover(min(4 * len(best) + 16, MAX_ESPRESSO_TERMS))
+        best = _espresso(best, zeros, circuit.inputs)
+    unchanged = set(best) == set(cover)
+    return (
+        cover if unchanged or difference(cover_circuit(best, circuit.inputs), circuit) is not None else best
+    )
+
+
+def _espresso(cover: Cover, zeros: Cover, inputs: int) -> Cover:
+    """Espresso is handed the zeros: left to find them, it can run for hours and cannot be interrupted."""
+    from pyeda.boolalg import espresso
+
+    if not zeros:
+        return (Cube(0, 0),)
+    if len(cover) > MAX_ESPRESSO_TERMS:
+        return cover
+    code = {"0": 1, "1": 2, "-": 3}
+    rows = [
+        (tuple(code[symbol] for symbol in cube.text(inputs)), (value,))
+        for value, cubes in ((1, cover), (0, zeros))
+        for cube in cubes
+    ]
+    espresso.set_config(remove_essential=True, force_irredundant=True, unwrap_onset=True)
+    result = espresso.espresso(inputs, 1, rows, intype=espresso.FTYPE | espresso.DTYPE | espresso.RTYPE)
+    found = sorted(Cube(pack(c != 3 for c in row), pack(c == 2 for c in row)) for row, _ in result)
+    return min(tuple(found), cover, key=_size)
+
+
+def _size(cover: Cover) -> tuple[int, int]:
+    return len(cover), sum(cube.width for cube in cover)
+
+
+def _gather(cover: Cover, used: Sequence[int]) -> Cover:
+    """Renumber the inputs in `used` from 0."""
+    return _renumber(cover, {i: position for position, i in enumerate(used)})
+
+
+def _spread(cover: Cover, used: Sequence[int]) -> Cover:
+    """Undo `_gather`."""
+    return _renumber(cover, dict(enumerate(used)))
+
+
+def _renumber(cover: Cover, new: dict[int, int]) -> Cover:
+    return tuple(Cube(*(sum(1 << new[i] for i in ones(bits)) for bits in cube)) for cube in cover)
