@@ -12,6 +12,7 @@ class Evidence:
     examples: list[tuple[int, bool]] = field(default_factory=list)
     value_at: dict[int, bool] = field(default_factory=dict)
     confirmed: list[Query] = field(default_factory=list)  # claims answered "yes": they hold at every x
+    counterexamples: set[int] = field(default_factory=set)  # the examples that the teacher chose
 
     def add_example(self, x: int, value: bool) -> None:
         if x not in self.value_at:
@@ -24,4 +25,5 @@ class Evidence:
         elif answer.x is None:
             self.confirmed.append(query)
         else:
+            self.counterexamples.add(answer.x)
             self.add_example(answer.x, not query.claims(answer.x) & 1)

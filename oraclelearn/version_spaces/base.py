@@ -16,6 +16,7 @@ class Choice:
 
     query: Query
     goodness: float
+    name: int | None = None  # of the query's hypothesis, if it is known to be a concept
 
 
 class VersionSpace(ABC):
@@ -33,7 +34,7 @@ class VersionSpace(ABC):
 
     @abstractmethod
     def is_ambiguous(self) -> bool:
-        """Whether two concepts remain."""
+        """Whether two concepts remain. Where Eq can settle that, "yes" needs no proof."""
 
     @abstractmethod
     def heaviest(self) -> tuple[int, float]:
