@@ -1,0 +1,52 @@
+"""The representation problem REP(C) of Section 5: is this function in the class, and under which name?"""
+
+from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
+from oraclelearn.classes.circuit import Circuits
+from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.errors import Stopped
+from oraclelearn.evidence import Evidence
+from oraclelearn.protocols import EQ, Query
+from oraclelearn.version_spaces.symbolic import ConsistentNames
+from oraclesolvers.circuit import Circuit
+
+INSTANT_WORDS = 1 << 14  # a class this small is listed faster than it is searched
+
+
+def find_name(concepts: ConceptClass, circuit: Circuit, conflicts: int | None = None) -> int | None:
+    """A name of the circuit's function, or None if there is proved to be none.
+
+    Raises Undecided if a SAT call needs more than `conflicts`.
+    """
+    name = _transcribe(concepts, circuit)
+    if name is not None:
+        return name
+    if fits(concepts, INSTANT_WORDS):
+        listed = enumerate_concepts(concepts)
+        index = listed.index(circuit.truth_tables()[0])
+        return None if index is None else listed.name(index)
+    evidence = Evidence(confirmed=[Query(EQ, hypothesis=circuit)])
+    return ConsistentNames(concepts, evidence).find(conflicts=conflicts)
+
+
+def express(hypotheses: AnyClass, circuit: Circuit, conflicts: int | None = None) -> Circuit | None:
+    """The circuit's function as a member of the class, or None if it is proved to be none."""
+    if isinstance(hypotheses, Unbounded):
+        return circuit
+    name = find_name(hypotheses, circuit, conflicts)
+    return None if name is None else hypotheses.concept(name)
+
+
+def _transcribe(concepts: ConceptClass, circuit: Circuit) -> int | None:
+    """A name read off the circuit with no search. None proves nothing."""
+    if isinstance(concepts, Circuits):
+        return concepts.transcribe(circuit)
+    if isinstance(concepts, Dnf):
+        from oraclelearn.covers import cover_of
+
+        try:
+            cover = cover_of(~circuit if concepts.negated else circuit, limit=4 * concepts.terms + 4)
+        except Stopped:
+            return None
+        return concepts.name_of(cover) if concepts.admits(cover) else None
+    return None

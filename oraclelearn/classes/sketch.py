@@ -1,0 +1,99 @@
+"""Sketches: netlists with unknown parameters, such as the configuration of a logic block or a key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from oraclelearn.classes.base import ConceptClass
+from oraclelearn.errors import InputError
+from oraclelearn.formats.netlist import Netlist
+from oraclesolvers.bits import unpack
+from oraclesolvers.circuit import Circuit
+from oraclesolvers.graph import Graph, build, output_of
+from oraclesolvers.words import select
+
+
+@dataclass(frozen=True)
+class Sketch(ConceptClass):
+    """The inputs of `netlist` whose names match the pattern `params` are the name.
+
+    Several outputs share their parameters, so they are learned as one concept. Its first `target_inputs`
+    inputs are the target's, and the rest are the number of an output. Past the last output it is 0.
+    """
+
+    netlist: Netlist
+    params: str = "p*"
+
+    def __post_init__(self) -> None:
+        if not self.netlist.circuit.outputs:
+            raise InputError("the sketch has no output")
+        if not self.parameter_names:
+            shown = ", ".join(self.netlist.input_names[:8])
+            raise InputError(f"no input of the sketch matches params={self.params}; its inputs begin {shown}")
+
+    @cached_property
+    def _is_parameter(self) -> list[bool]:
+        patterns = self.params.split("|")
+        return [any(fnmatchcase(label, p) for p in patterns) for label in self.netlist.input_names]
+
+    def _labels(self, parameters: bool) -> tuple[str, ...]:
+        pairs = zip(self.netlist.input_names, self._is_parameter, strict=True)
+        return tuple(label for label, is_parameter in pairs if is_parameter == parameters)
+
+    @cached_property
+    def parameter_names(self) -> tuple[str, ...]:
+        return self._labels(parameters=True)
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        return self._labels(parameters=False)
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        return self.netlist.output_names
+
+    @property
+    def target_inputs(self) -> int:
+        return len(self.input_names)
+
+    @property
+    def inputs(self) -> int:  # type: ignore[override]
+        return self.target_inputs + (len(self.output_names) - 1).bit_length()
+
+    @property
+    def name_bits(self) -> int:
+        return len(self.parameter_names)
+
+    def _all_outputs(self, graph: Graph, name: Sequence[int], x: Sequence[int]) -> list[int]:
+        sources = iter(x), iter(name)
+        return graph.apply(self.netlist.circuit, [next(sources[which]) for which in self._is_parameter])
+
+    def evaluate(self, graph: Graph, name: Sequence[int], x: Sequence[int]) -> int:
+        return select(graph, x[self.target_inputs :], self._all_outputs(graph, name, x))
+
+    def instance(self, name: int) -> Circuit:
+        """The netlist with these parameters: the target's inputs, and all outputs."""
+        bits = unpack(name, self.name_bits)
+        return build(self.target_inputs, lambda graph, x: self._all_outputs(graph, bits, x))
+
+    def formula(self, name: int, labels: Sequence[str]) -> str:
+        """With several outputs, a line for each."""
+        from oraclelearn.formula import circuit_formula
+
+        instance, labels = self.instance(name), labels[: self.target_inputs]
+        formulas = [circuit_formula(output_of(instance, j), labels) for j in range(len(self.output_names))]
+        if len(formulas) == 1:
+            return formulas[0]
+        return "\n".join(map("{} = {}".format, self.output_names, formulas))
+
+    def parameters(self, name: int) -> dict[str, int]:
+        return dict(zip(self.parameter_names, unpack(name, self.name_bits), strict=True))
+
+
+def read_sketch(file: Path, params: str = "p*") -> Sketch:
+    """A netlist whose inputs that match `params` are unknown constants."""
+    from oraclelearn.formats import read_netlist
+
+    return Sketch(read_netlist(file), params)
