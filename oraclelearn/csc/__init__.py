@@ -1,0 +1,1 @@
+"""The constructions of Decatur, Goldreich and Ron, "Computational Sample Complexity"."""
