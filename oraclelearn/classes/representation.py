@@ -18,7 +18,7 @@ def find_name(concepts: ConceptClass, circuit: Circuit, conflicts: int | None = 
 
     Raises Undecided if a SAT call needs more than `conflicts`.
     """
-    name = _transcribe(concepts, circuit)
+    name = transcribe(concepts, circuit)
     if name is not None:
         return name
     if fits(concepts, INSTANT_WORDS):
@@ -37,7 +37,7 @@ def express(hypotheses: AnyClass, circuit: Circuit, conflicts: int | None = None
     return None if name is None else hypotheses.concept(name)
 
 
-def _transcribe(concepts: ConceptClass, circuit: Circuit) -> int | None:
+def transcribe(concepts: ConceptClass, circuit: Circuit) -> int | None:
     """A name read off the circuit with no search. None proves nothing."""
     if isinstance(concepts, Circuits):
         return concepts.transcribe(circuit)

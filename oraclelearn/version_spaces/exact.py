@@ -1,0 +1,82 @@
+"""The `exact` engine: every concept as a packed truth table, so counts are exact."""
+
+import math
+
+import numpy as np
+
+from oraclelearn.classes.base import ConceptClass
+from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.errors import NotInClass
+from oraclelearn.evidence import Evidence
+from oraclelearn.protocols import Protocol
+from oraclelearn.version_spaces.base import Choice, VersionSpace
+from oraclelearn.version_spaces.candidates import QuerySearch, no_query
+from oraclelearn.version_spaces.points import Points
+from oraclelearn.version_spaces.scoring import Tally, satisfies
+
+__all__ = ["ExactSpace", "fits"]
+
+
+class ExactSpace(VersionSpace):
+    """Each concept counts once, as if W held a name of each. That is the setting of Lemma 8.
+
+    With `weigh_names` a concept counts once for each valid name until it enters W, as in Figure 2.
+    """
+
+    def __init__(
+        self,
+        concepts: ConceptClass,
+        protocol: Protocol,
+        evidence: Evidence,
+        rng: np.random.Generator,
+        weigh_names: bool = False,
+    ) -> None:
+        super().__init__(concepts, protocol, evidence, rng)
+        self._listed = enumerate_concepts(concepts, canonical=not weigh_names)
+        self._points = Points(concepts.inputs)
+        self._alive = np.arange(len(self._listed))
+        self._weights = self._listed.weights.copy() if weigh_names else None
+        self._examples_seen = self._claims_seen = 0
+
+    def update(self) -> None:
+        tables = self._listed.tables
+        for x, value in self.evidence.examples[self._examples_seen :]:
+            self._alive = self._alive[tables[self._alive, x >> 6] >> (x & 63) & 1 == value]
+        for query in self.evidence.confirmed[self._claims_seen :]:
+            claim = self._points.values(query.claims).ravel()
+            self._alive = self._alive[satisfies(tables[self._alive], claim)]
+        self._examples_seen, self._claims_seen = len(self.evidence.examples), len(self.evidence.confirmed)
+        if not len(self._alive):
+            raise NotInClass("no member of the class fits the answers")
+
+    def count(self) -> int:
+        """The size of V(S, W)."""
+        return len(self._alive) if self._weights is None else int(self._weights[self._alive].sum())
+
+    def bits_left(self) -> float:
+        return math.log2(self.count())
+
+    def is_ambiguous(self) -> bool:
+        return len(self._alive) > 1
+
+    def heaviest(self) -> tuple[int, float]:
+        if self._weights is None:
+            return self._name(0), 1 / self.count()
+        weights = self._weights[self._alive]
+        return self._name(int(weights.argmax())), int(weights.max()) / self.count()
+
+    def collapse(self, name: int) -> None:
+        super().collapse(name)
+        if self._weights is not None:
+            self._weights[self._listed.index(self.concepts.concept(name).truth_tables()[0])] = 1
+
+    def good_query(self) -> Choice:
+        weights = None if self._weights is None else self._weights[self._alive]
+        tally = Tally(self._listed.tables[self._alive], weights)
+        choice = QuerySearch(self.concepts, self.protocol, self._points, tally, self._name).best()
+        if choice is None:
+            raise no_query(self.protocol)
+        return choice
+
+    def _name(self, row: int) -> int:
+        return self._listed.name(self._alive[row])

@@ -1,0 +1,134 @@
+"""How good a query is for a set of concepts (Definition 7), from their values on a list of points.
+
+A claim is two rows of words side by side: the points where it says 1, then those where it says 0.
+Scores are the share of the concepts that the worst answer keeps, which is 1 - goodness.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oraclelearn.classes.enumeration import Words
+from oraclesolvers.limits import check_time
+
+Shares = NDArray[np.float64]
+
+BLOCK_WORDS = 1 << 16  # of one temporary array
+SEARCH_WORDS = 1 << 22  # claims × concepts × words up to which the best claim is found exactly
+LEVELS = 256
+JURY = 256  # the concepts that stand for the rest where there are too many claims to try on all
+
+
+def blocks(rows: int, words_each: int) -> Iterator[slice]:
+    step = max(1, BLOCK_WORDS // words_each)
+    for start in range(0, rows, step):
+        check_time()
+        yield slice(start, start + step)
+
+
+def unpack_words(rows: Words) -> NDArray[np.uint8]:
+    return np.unpackbits(np.ascontiguousarray(rows).view(np.uint8), axis=-1, bitorder="little")
+
+
+def pack_words(rows: NDArray[np.bool_]) -> Words:
+    return np.packbits(rows, axis=-1, bitorder="little").view(np.uint64)
+
+
+def satisfies(tables: Words, claim: Words) -> NDArray[np.bool_]:
+    """Which of the concepts make the claim true. Leading axes broadcast."""
+    one, zero = np.split(claim, 2, axis=-1)
+    return ~(one & ~tables | zero & tables).any(axis=-1)
+
+
+class Tally:
+    """A row of `tables` for each concept. Without `weights` they count alike."""
+
+    def __init__(self, tables: Words, weights: NDArray[np.int64] | None = None) -> None:
+        self.tables, self.weights = tables, weights
+        self.words = tables.shape[1]
+
+    @cached_property
+    def shares(self) -> Shares:
+        """For each point, the share of the concepts that are 1 there."""
+        ones = np.zeros(64 * self.words, np.int64)
+        for block in blocks(len(self.tables), 2 * self.words):
+            values = unpack_words(self.tables[block])
+            ones += values.sum(0, np.uint16) if self.weights is None else self.weights[block] @ values
+        return ones / (len(self.tables) if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def _keeps(self) -> Shares:
+        """For each bit of a claim, the share that a counterexample to it keeps."""
+        return np.concatenate([1 - self.shares, self.shares])
+
+    def kept_by_mem(self) -> Shares:
+        return np.maximum(self.shares, 1 - self.shares)
+
+    def kept(self, claim: Words) -> float:
+        by_no = self._keeps[unpack_words(claim) == 1].max(initial=0)
+        return float(max(by_no, self._kept_by_yes(claim[None])[0]))
+
+    def best(self, claims: Words) -> tuple[int, float] | None:
+        """The best claim and its score, or None if each has an answer that keeps every concept."""
+        refuted = pack_words(self._keeps == 1)
+        contested = pack_words((self._keeps > 0) & (self._keeps < 1))
+        useful = np.flatnonzero(~(claims & refuted).any(axis=1))
+        useful = useful[(claims[useful] & contested).any(axis=1)]
+        if not len(useful):
+            return None
+        by_no, jury = self._kept_by_no(claims[useful]), self
+        order = np.argsort(by_no, kind="stable")
+        if len(useful) * self.tables.size > SEARCH_WORDS:
+            jury = self._jury()
+            sizes = np.bitwise_count(claims[useful[order]] & contested).sum(axis=1)
+            order = order[_shortlist(by_no[order], sizes, SEARCH_WORDS // jury.tables.size)]
+        winner = useful[order[jury._best_in_order(claims[useful[order]], by_no[order])]]
+        return int(winner), self.kept(claims[winner])
+
+    def _best_in_order(self, claims: Words, by_no: Shares) -> int:
+        """Claims come sorted by what a "no" keeps, so the search ends once that is no improvement."""
+        winner, least = 0, 2.0
+        for block in blocks(len(claims), self.tables.size):
+            if by_no[block.start] >= least:
+                break
+            kept = np.maximum(by_no[block], self._kept_by_yes(claims[block]))
+            if kept.min() < least:
+                winner, least = block.start + int(kept.argmin()), kept.min()
+        return winner
+
+    def _kept_by_yes(self, claims: Words) -> Shares:
+        parts = blocks(len(self.tables), claims.size // 2)
+        passes = np.hstack([satisfies(self.tables[part], claims[:, None]) for part in parts])
+        return np.average(passes, axis=1, weights=self.weights)
+
+    def _kept_by_no(self, claims: Words) -> Shares:
+        """What the worst counterexample keeps: a bisection over the levels, for all claims at once."""
+        levels = np.unique(self._keeps[self._keeps < 1])
+        if len(levels) > LEVELS:
+            levels = levels[np.linspace(0, len(levels) - 1, LEVELS).astype(int)]
+        above = pack_words(self._keeps > levels[:, None])
+        level = np.zeros(len(claims), np.intp)
+        for block in blocks(len(claims), claims.shape[1]):
+            for power in reversed(range((len(levels) - 1).bit_length())):
+                probe = np.minimum(level[block] + (1 << power) - 1, len(levels) - 1)
+                level[block] += (claims[block] & above[probe]).any(axis=1) << power
+        return levels[level]
+
+    def _jury(self) -> "Tally":
+        if len(self.tables) <= JURY:
+            return self
+        weights = np.ones(len(self.tables)) if self.weights is None else self.weights
+        totals = np.cumsum(weights)
+        return Tally(self.tables[np.searchsorted(totals, (np.arange(JURY) + 0.5) * totals[-1] / JURY)])
+
+
+def _shortlist(by_no: Shares, sizes: NDArray[np.uint64], room: int) -> NDArray[np.intp]:
+    """Among sorted claims: the safest, the boldest of those that are safe enough, and a spread of all."""
+    part = max(1, room // 4)
+    safe = int(np.searchsorted(by_no, 0.5, side="right"))
+    spread = np.linspace(0, len(by_no) - 1, part).astype(np.intp)
+    boldest = np.argsort(sizes[:safe], kind="stable")[-part:]
+    chosen = np.concatenate([np.arange(part), np.arange(safe, safe + part), boldest, spread])
+    return np.unique(chosen[chosen < len(by_no)])
