@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from oraclelearn.covers import cover_of
 from oraclelearn.cubes import Cover
 from oraclesolvers.circuit import Circuit
+from oraclesolvers.graph import output_of
 
 
 @dataclass(frozen=True)
@@ -13,3 +15,11 @@ class Netlist:
     output_names: tuple[str, ...]
     dont_cares: Circuit | None = None  # an output for each of the circuit's
     covers: tuple[Cover, ...] | None = None  # each output as a DNF, where that is at hand
+
+    def two_level(self) -> tuple[Cover, ...]:
+        """Each output as a DNF, worked out if need be. Raises Stopped if one is too large."""
+        return covers_of(self.circuit) if self.covers is None else self.covers
+
+
+def covers_of(circuit: Circuit) -> tuple[Cover, ...]:
+    return tuple(cover_of(output_of(circuit, j)) for j in range(len(circuit.outputs)))

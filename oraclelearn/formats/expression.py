@@ -1,0 +1,137 @@
+"""Expressions over `~` (or `!`), `&`, `^` and `|`, in falling order of precedence.
+
+The parser keeps its own stacks, so that neither length nor nesting can overflow Python's.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from oraclelearn.errors import InputError
+from oraclelearn.formats.names import natural_order
+from oraclelearn.formats.netlist import Netlist
+from oraclelearn.formats.text import MAX_PORTS, excerpt
+from oraclelearn.formula import PLAIN_NAME
+from oraclesolvers.graph import Graph
+
+_TOKEN = re.compile(rf'(?P<name>{PLAIN_NAME})|(?P<quoted>"(?:[^"\\]|\\.)*")|&&|\|\||\S')
+_PRECEDENCE = {"|": 1, "^": 2, "&": 3, "~": 4, "(": 0}
+_SYNONYMS = {"!": "~", "&&": "&", "||": "|"}
+
+
+class Token(NamedTuple):
+    kind: str  # "name", "0", "1", an operator, any other character, or "end"
+    text: str
+    position: int
+
+    def unexpected(self, wanted: str) -> InputError:
+        found = "the end" if self.kind == "end" else excerpt(self.text)
+        return InputError(f"character {self.position + 1}: expected {wanted}, but found {found}")
+
+
+def parse_expression(text: str, input_names: Sequence[str] | None = None) -> Netlist:
+    """The inputs are the given names, or else those in the text, sorted with x2 before x10."""
+    graph = Graph()
+    signals = {name: graph.input() for name in input_names or ()}
+
+    def signal(token: Token) -> int:
+        if token.text not in signals:
+            if input_names is not None:
+                raise token.unexpected("the name of an input")
+            if len(signals) == MAX_PORTS:
+                raise token.unexpected(f"at most {MAX_PORTS:,} inputs")
+            signals[token.text] = graph.input()
+        return signals[token.text]
+
+    output = evaluate(text, graph, signal)
+    names = tuple(natural_order(signals) if input_names is None else input_names)
+    return Netlist(graph.extract([signals[name] for name in names], [output]), names, ("f",))
+
+
+def evaluate(text: str, graph: Graph, signal: Callable[[Token], int], start: int = 0) -> int:
+    """The literal of the expression that begins at `start`. `signal` gives the literal of each name."""
+    main, *definitions = _sections(_tokens(text, start))
+    defined: dict[str, int] = {}
+    free: set[str] = set()
+
+    def lookup(token: Token) -> int:
+        if token.text in defined:
+            return defined[token.text]
+        free.add(token.text)
+        return signal(token)
+
+    for name, *rest in definitions:
+        if name.kind != "name":
+            raise name.unexpected("a name to define")
+        if rest[0].kind != "=":
+            raise rest[0].unexpected("'='")
+        literal = _reduce(rest[1:], graph, lookup)
+        if name.text in defined or name.text in free:
+            raise name.unexpected("a name that is not in use yet")
+        defined[name.text] = literal
+    return _reduce(main, graph, lookup)
+
+
+def _tokens(text: str, start: int) -> Iterator[Token]:
+    for match in _TOKEN.finditer(text, start):
+        word, position = match[0], match.start()
+        if match.lastgroup == "quoted":
+            try:
+                yield Token("name", json.loads(word).encode().decode(), position)
+            except ValueError:
+                raise Token("name", word, position).unexpected("a name quoted as in JSON") from None
+        elif match.lastgroup == "name" and not word.isdigit():
+            yield Token("name", word, position)
+        else:
+            yield Token(_SYNONYMS.get(word, word), word, position)
+    yield Token("end", "", len(text))
+
+
+def _sections(tokens: Iterator[Token]) -> list[list[Token]]:
+    """Split `MAIN where NAME = …; NAME = …`. Each section finishes with an "end" token."""
+    sections: list[list[Token]] = [[]]
+    for token in tokens:
+        current = sections[-1]
+        if len(sections) == 1:
+            splits = token.text == "where" and bool(current) and current[-1].kind in ("name", "0", "1", ")")
+        else:
+            splits = token.kind == ";"
+        current.append(token._replace(kind="end") if splits else token)
+        if splits:
+            sections.append([])
+    return sections
+
+
+def _reduce(tokens: Sequence[Token], graph: Graph, lookup: Callable[[Token], int]) -> int:
+    """Dijkstra's shunting yard."""
+    binary = {"&": graph.and_, "^": graph.xor, "|": graph.or_}
+    values: list[int] = []
+    waiting: list[str] = []
+
+    def apply_down_to(precedence: int) -> None:
+        while waiting and _PRECEDENCE[waiting[-1]] >= precedence:
+            operator, last = waiting.pop(), values.pop()
+            values.append(last ^ 1 if operator == "~" else binary[operator](values.pop(), last))
+
+    after_operand = False
+    for token in tokens:
+        kind = token.kind
+        if not after_operand:
+            if kind in ("~", "("):
+                waiting.append(kind)
+                continue
+            if kind not in ("name", "0", "1"):
+                raise token.unexpected("a name, 0, 1, '~' or '('")
+            values.append(lookup(token) if kind == "name" else int(kind))
+            after_operand = True
+        elif kind in binary:
+            apply_down_to(_PRECEDENCE[kind])
+            waiting.append(kind)
+            after_operand = False
+        else:
+            apply_down_to(1)
+            if kind != (")" if waiting else "end"):
+                raise token.unexpected("'&', '^', '|' or ')'" if waiting else "'&', '^' or '|'")
+            del waiting[-1:]
+    return values[0]

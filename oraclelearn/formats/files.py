@@ -1,0 +1,84 @@
+"""Reading and writing by a file's extension."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from oraclelearn.errors import InputError
+from oraclelearn.formats.aiger import parse_aiger, to_binary_aiger, to_text_aiger
+from oraclelearn.formats.bench import parse_bench
+from oraclelearn.formats.blif import parse_blif, to_blif
+from oraclelearn.formats.bnet import parse_bnet, to_bnet
+from oraclelearn.formats.dependencies import to_graphml
+from oraclelearn.formats.expression import parse_expression
+from oraclelearn.formats.netlist import Netlist
+from oraclelearn.formats.pla import parse_pla, to_pla
+from oraclelearn.formats.text import excerpt, located
+from oraclelearn.formats.truth import check_truth_inputs, parse_truth, to_truth
+from oraclelearn.formats.verilog import to_verilog
+from oraclesolvers.files import format_of, read_bytes, read_text, write_bytes
+
+READERS: dict[str, tuple[Callable[[str | Path], Any], Callable[[Any], Netlist]]] = {
+    ".pla": (read_text, parse_pla),
+    ".blif": (read_text, parse_blif),
+    ".bench": (read_text, parse_bench),
+    ".aag": (read_bytes, parse_aiger),
+    ".aig": (read_bytes, parse_aiger),
+    ".truth": (read_text, parse_truth),
+    ".bnet": (read_text, parse_bnet),
+    ".expr": (read_text, parse_expression),
+}
+
+WRITERS: dict[str, Callable[[Netlist], str | bytes]] = {
+    ".pla": to_pla,
+    ".blif": to_blif,
+    ".aag": to_text_aiger,
+    ".aig": to_binary_aiger,
+    ".v": to_verilog,
+    ".bnet": to_bnet,
+    ".truth": to_truth,
+    ".graphml": to_graphml,
+}
+
+
+def read_netlist(path: str | Path) -> Netlist:
+    if format_of(path) not in READERS:
+        raise InputError(f"cannot read {path}: the name must end in one of {', '.join(READERS)}")
+    read, parse = READERS[format_of(path)]
+    content = read(path)
+    with located(path):
+        return parse(content)
+
+
+def read_target(target: str | Path) -> Netlist:
+    """A file or an expression. A bare word is taken for a mistyped file, not for one variable."""
+    if isinstance(target, Path) or os.path.isfile(target):  # noqa: PTH113 (Path raises on a long expression)
+        return read_netlist(target)
+    if format_of(target) in READERS or not (re.search("[~!&^|()]", target) or target.strip() in ("0", "1")):
+        raise InputError(f"{target[:300]!r} is neither a file nor an expression over ~, &, ^ and |")
+    with located(f"in the expression {excerpt(target)}"):
+        return parse_expression(target)
+
+
+def check_output(path: str | Path, inputs: int = 0) -> None:
+    """Raise now what `write_netlist` would raise only after the learning."""
+    if format_of(path) not in WRITERS:
+        raise InputError(f"cannot write {path}: the name must end in one of {', '.join(WRITERS)}")
+    if format_of(path) == ".truth":
+        check_truth_inputs(inputs)
+    file = Path(path).resolve()
+    if file.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not file.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
+    if not os.access(file.parent, os.W_OK | os.X_OK):
+        raise InputError(f"cannot write {path}: its folder is read-only")
+
+
+def write_netlist(netlist: Netlist, path: str | Path) -> None:
+    """The file is written whole or not at all. PLA and bnet raise Stopped if a DNF is too large."""
+    check_output(path, netlist.circuit.inputs)
+    content = WRITERS[format_of(path)](netlist)
+    write_bytes(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)
