@@ -23,7 +23,7 @@ from oraclesolvers.graph import build
 from oraclesolvers.limits import check_time
 from oraclesolvers.words import at_least
 
-THRESHOLDS = 64
+THRESHOLDS, VOTERS = 64, 31
 TRANSLATED_MEMBERS, TRANSLATION_CONFLICTS = 6, 20_000
 PROJECTION_WORDS = 1 << 18  # hypotheses × cubes × words that one search tries
 
@@ -56,7 +56,7 @@ class QuerySearch:
     """Finds a query for the concepts of `tally`, whose names `name_of` gives by row.
 
     On all points, with hypotheses that are unbounded or can be listed, a small search finds the best query
-    there is.
+    there is. Without `listing`, no class is ever enumerated.
     """
 
     def __init__(
@@ -66,9 +66,15 @@ class QuerySearch:
         points: Points,
         tally: Tally,
         name_of: Callable[[int], int],
+        listing: bool = True,
     ) -> None:
         self.concepts, self.protocol, self.points = concepts, protocol, points
         self.tally, self.name_of = tally, name_of
+        hypotheses = protocol.hypotheses
+        listing = listing and points.complete and protocol.types != (MEM,)
+        self._listable = (
+            hypotheses if listing and isinstance(hypotheses, ConceptClass) and fits(hypotheses) else None
+        )
         self._best_point = int(tally.kept_by_mem().argmin())
 
     def best(self) -> Choice | None:
@@ -140,10 +146,9 @@ class QuerySearch:
 
     def _hypotheses(self, query_type: QueryType) -> Iterator[Candidates]:
         """Members come first and so win ties, since "yes" to Eq of a member ends the run."""
-        hypotheses = self.protocol.hypotheses
         if self._members is not None:
             yield self._members
-        if isinstance(hypotheses, ConceptClass) and self.points.complete and fits(hypotheses):
+        if hypotheses := self._listable:
             listed = enumerate_concepts(hypotheses)
             yield Candidates(listed.tables, lambda row: hypotheses.concept(listed.name(row)))
             return
@@ -159,7 +164,7 @@ class QuerySearch:
         members = Candidates(tables, lambda row: concepts.concept(self.name_of(row)), self.name_of)
         if isinstance(hypotheses, Unbounded) or hypotheses == concepts:
             return members
-        if self.points.complete and fits(hypotheses):
+        if self._listable:
             return None
         # Each has to be translated, so only a few are tried: the most central, and some unlike it.
         order = self._most_central(tables, len(tables))
@@ -203,11 +208,11 @@ class QuerySearch:
 
     @cached_property
     def _majority(self) -> Candidates:
-        names = [self.name_of(row) for row in range(len(self.tally.tables))]
-        tables = pack_words(self.tally.shares[None] > 0.5)
-        return Candidates(
-            tables, lambda _: self._as_it_stands(majority([*map(self.concepts.concept, names)]))
-        )
+        """The vote of a few members, which keeps its circuit small."""
+        rows = np.unique(np.linspace(0, len(self.tally.tables) - 1, VOTERS).astype(int))
+        voters = (self.concepts.concept(self.name_of(int(row))) for row in rows)
+        tables = pack_words(Tally(self.tally.tables[rows]).shares[None] > 0.5)
+        return Candidates(tables, lambda _: self._as_it_stands(majority(list(voters))))
 
     @cached_property
     def _single_points(self) -> Candidates:

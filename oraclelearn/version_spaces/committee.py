@@ -30,7 +30,10 @@ EVEN_ENOUGH = 0.53  # the larger side of a split that needs no improving
 
 
 class Committee:
-    """Names count alike, and may repeat. `hints` are points worth starting from, such as the examples."""
+    """Names count alike, and may repeat. `hints` are points worth starting from, such as the examples.
+
+    Without `listing`, the hypothesis class is never enumerated.
+    """
 
     def __init__(
         self,
@@ -39,8 +42,10 @@ class Committee:
         names: Sequence[int],
         rng: np.random.Generator,
         hints: Sequence[int] = (),
+        listing: bool = True,
     ) -> None:
         self.concepts, self.protocol, self.names, self.rng = concepts, protocol, names, rng
+        self._listing = listing
         self._pool: list[int] | None = None
         if concepts.inputs > ALL_POINTS_UP_TO:
             self._pool = [*hints[-RANDOM_POINTS:], *self._random_points()]
@@ -93,7 +98,9 @@ class Committee:
             return None
         if not self._points.complete:
             self._climb()
-        search = QuerySearch(self.concepts, self.protocol, self._points, self._tally, self.names.__getitem__)
+        search = QuerySearch(
+            self.concepts, self.protocol, self._points, self._tally, self.names.__getitem__, self._listing
+        )
         return search.best()
 
     def _climb(self) -> None:

@@ -1,8 +1,4 @@
-"""The names that fit the evidence, as a SAT problem.
-
-A confirmed claim constrains a name at every x. It is instantiated lazily: a name that breaks it yields
-a point, and that point becomes one more example.
-"""
+"""The names that fit the evidence, as a SAT problem."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,85 +6,16 @@ from functools import cached_property
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.errors import Undecided
 from oraclelearn.evidence import Evidence
-from oraclelearn.protocols import Query
-from oraclesolvers.bits import ones, pack, unpack
-from oraclesolvers.circuit import FALSE, Circuit
+from oraclelearn.version_spaces.constraints import Constraints, Example
+from oraclesolvers.bits import unpack
+from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import check_time
 from oraclesolvers.sat import CircuitSolver
 
-Example = tuple[int, bool]
-
-TABLE_INPUTS = 14  # up to here, claims are checked on truth tables
 EAGER_EXAMPLES = 128  # more new examples than this are encoded only as names get them wrong
 LAZY_BATCH = 8
 CORE_CONFLICTS = 20_000
-
-
-class Constraints:
-    """Checks names against the evidence. `examples` are the evidence's and those that claims implied."""
-
-    def __init__(self, concepts: ConceptClass, evidence: Evidence) -> None:
-        self.concepts, self.evidence = concepts, evidence
-        self._examples: list[Example] = []
-        self._examples_seen = self._claims_seen = 0
-        self._claimed_one = self._claimed_zero = 0  # truth tables
-        self._graph = Graph()
-        self._x = self._graph.inputs(concepts.inputs)
-        self._claim = FALSE, FALSE
-
-    @property
-    def examples(self) -> list[Example]:
-        self._examples += self.evidence.examples[self._examples_seen :]
-        self._examples_seen = len(self.evidence.examples)
-        return self._examples
-
-    def errors(self, concept: Circuit) -> list[Example]:
-        """The examples that a concept gets wrong."""
-        examples = self.examples
-        (values,) = concept.at([x for x, _ in examples])
-        return [examples[i] for i in ones(values ^ pack(value for _, value in examples))]
-
-    def breach(self, concept: Circuit) -> Example | None:
-        """A point where a concept breaks a confirmed claim, which joins the examples."""
-        if not self.evidence.confirmed:
-            return None
-        x = self._breach_by_table(concept) if concept.inputs <= TABLE_INPUTS else self._breach_by_sat(concept)
-        if x is None:
-            return None
-        self.examples.append((x, not concept(x)))
-        return self.examples[-1]
-
-    def _new_claims(self) -> list[Query]:
-        new = self.evidence.confirmed[self._claims_seen :]
-        self._claims_seen += len(new)
-        return new
-
-    def _breach_by_table(self, concept: Circuit) -> int | None:
-        for query in self._new_claims():
-            one, zero = query.claims.truth_tables()
-            self._claimed_one |= one
-            self._claimed_zero |= zero
-        (table,) = concept.truth_tables()
-        broken = self._claimed_one & ~table | self._claimed_zero & table
-        if not broken:
-            return None
-        # Starting from a different place each time spreads the points, so that fewer are needed.
-        start = len(self._examples) * 0x9E3779B1 % (1 << concept.inputs)
-        return start + next(ones(broken >> start)) if broken >> start else next(ones(broken))
-
-    @cached_property
-    def _solver(self) -> CircuitSolver:
-        return CircuitSolver(self._graph)
-
-    def _breach_by_sat(self, concept: Circuit) -> int | None:
-        graph = self._graph
-        for query in self._new_claims():
-            one, zero = query.claim(graph, self._x)
-            self._claim = graph.or_(self._claim[0], one), graph.or_(self._claim[1], zero)
-        (value,) = graph.apply(concept, self._x)
-        broken = graph.mux(value, self._claim[1], self._claim[0])
-        return self._solver.value(self._x) if self._solver.solve([broken]) else None
 
 
 class ConsistentNames:
@@ -96,7 +23,7 @@ class ConsistentNames:
 
     def __init__(self, concepts: ConceptClass, evidence: Evidence) -> None:
         self.concepts = concepts
-        self.constraints = Constraints(concepts, evidence)
+        self.constraints = Constraints(concepts.inputs, evidence)
         self._graph = Graph()
         self._name = self._graph.inputs(concepts.name_bits)
         self._x = self._graph.inputs(concepts.inputs)

@@ -1,0 +1,49 @@
+"""Distinguishing inputs (Jha, Gulwani, Seshia and Tiwari, 2010): Mem where two consistent concepts differ."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from oraclelearn.classes.base import AnyClass, Unbounded
+from oraclelearn.classes.representation import express
+from oraclelearn.cubes import Cube, cover_circuit
+from oraclelearn.errors import InputError
+from oraclelearn.learners.base import Round
+from oraclelearn.learners.consistent import ConsistentLearner
+from oraclelearn.learners.stand_ins import Asking, has_eq, has_mem, value_at
+from oraclelearn.protocols import MEM, SUB
+from oraclelearn.teachers.oracle import Oracle
+from oraclesolvers.sat import difference
+
+
+class DistinguishingLearner(ConsistentLearner):
+    """In an unbounded class, the last concept of each size is put to Eq, and a "no" raises the size."""
+
+    def __init__(self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator) -> None:
+        if not has_mem(oracle.protocol):
+            raise InputError(f"the distinguishing learner needs mem, sub or sup, not {oracle.protocol}")
+        if isinstance(concepts, Unbounded) and not has_eq(oracle.protocol):
+            raise InputError("with no size given, the distinguishing learner also needs eq or sub+sup")
+        super().__init__(concepts, oracle, rng)
+
+    def rounds(self) -> Iterator[Round]:
+        while True:
+            guess = self._propose()
+            # Each answer leaves one of the two concepts, so a query costs one search for a name.
+            while (name := self._names.find(unlike=guess.circuit)) is not None:
+                x = difference(guess.circuit, self._names.concepts.concept(name))
+                assert x is not None
+                if (yield from self._value_at(x)) != guess.circuit(x):
+                    guess = self._adopt(name)
+                if self._names.constraints.errors(guess.circuit):  # an answer may tell several outputs
+                    guess = self._propose()
+            if not isinstance(self.concepts, Unbounded) or (yield from self._is_accepted(guess)):
+                return
+
+    def _value_at(self, x: int) -> Asking[bool]:
+        protocol, inputs = self.oracle.protocol, self.oracle.inputs
+        if MEM not in protocol:
+            point = cover_circuit([Cube.point(x, inputs)], inputs)
+            if express(protocol.hypotheses, point if SUB in protocol else ~point) is None:
+                raise InputError("without mem, the distinguishing learner needs single points as hypotheses")
+        return value_at(self.oracle, x)
