@@ -15,6 +15,11 @@ def unpack(value: int, width: int) -> list[int]:
     return [value >> i & 1 for i in range(width)]
 
 
+def literals_for(inputs: Iterable[int], value: int) -> list[int]:
+    """The graph literals that are all true just when the inputs spell the value."""
+    return [literal ^ 1 ^ value >> i & 1 for i, literal in enumerate(inputs)]
+
+
 def ones(value: int) -> Iterator[int]:
     """The positions of the set bits, lowest first."""
     while value:

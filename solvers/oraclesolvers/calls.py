@@ -15,7 +15,7 @@ from oraclesolvers.verdict import Verdict
 
 if TYPE_CHECKING:
     from oraclesolvers.cnf import Cnf
-    from oraclesolvers.qbf import Qbf
+    from oraclesolvers.quantified import Qbf
 
 NP, SIGMA_2, SIGMA_3 = 1, 2, 3
 
@@ -30,6 +30,7 @@ class Call:
 Observer = Callable[[Call], None]
 
 _observers: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
+_problems_wanted = ContextVar("problems_wanted", default=False)
 
 
 def level_name(level: int) -> str:
@@ -38,13 +39,22 @@ def level_name(level: int) -> str:
 
 
 @contextmanager
-def observing(observer: Observer) -> Iterator[None]:
-    """Show the observer each call in the block, as the call ends."""
-    token = _observers.set((*_observers.get(), observer))
+def observing(observer: Observer, problems: bool = False) -> Iterator[None]:
+    """Show the observer each call in the block, as the call ends.
+
+    With `problems`, SAT solvers made in the block keep a copy of their clauses, to state their calls.
+    """
+    observers = _observers.set((*_observers.get(), observer))
+    wanted = _problems_wanted.set(problems or _problems_wanted.get())
     try:
         yield
     finally:
-        _observers.reset(token)
+        _problems_wanted.reset(wanted)
+        _observers.reset(observers)
+
+
+def problems_wanted() -> bool:
+    return _problems_wanted.get()
 
 
 @contextmanager

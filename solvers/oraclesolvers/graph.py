@@ -29,10 +29,10 @@ class Graph:
     def and_(self, a: int, b: int) -> int:
         if a > b:
             a, b = b, a
-        if a in (TRUE, b):
-            return b
-        if a in (FALSE, b ^ 1):
-            return FALSE
+        if a <= TRUE:
+            return a and b
+        if a ^ b <= 1:
+            return a if a == b else FALSE
         return self._gate((AND, a, b))
 
     def or_(self, a: int, b: int) -> int:
@@ -48,6 +48,8 @@ class Graph:
     def mux(self, select: int, if_true: int, if_false: int) -> int:
         if if_true == if_false:
             return if_true
+        if select <= TRUE:
+            return if_true if select else if_false
         return self.or_(self.and_(select, if_true), self.and_(select ^ 1, if_false))
 
     def all(self, literals: Iterable[int]) -> int:
@@ -70,9 +72,17 @@ class Graph:
         if len(arguments) != circuit.inputs:
             raise ValueError(f"{circuit} was given {len(arguments)} arguments")
         copy = [FALSE, *arguments]
-        operation = (self.and_, self.xor)
+        append, and_, xor = copy.append, self.and_, self.xor
         for kind, a, b in circuit.gates:
-            copy.append(operation[kind](copy[a >> 1] ^ a & 1, copy[b >> 1] ^ b & 1))
+            a, b = copy[a >> 1] ^ a & 1, copy[b >> 1] ^ b & 1
+            if kind == XOR:
+                append(xor(a, b))
+            elif a <= TRUE:  # folded here, as most gates meet a constant when a point is put in
+                append(a and b)
+            elif b <= TRUE:
+                append(b and a)
+            else:
+                append(and_(a, b))
         return [copy[out >> 1] ^ out & 1 for out in circuit.outputs]
 
     def cone(self, roots: Iterable[int], stop: Container[int] = ()) -> list[int]:
@@ -86,6 +96,10 @@ class Graph:
                 if gate := self.nodes[node]:
                     stack += (gate[1] >> 1, gate[2] >> 1)
         return sorted(seen)
+
+    def support(self, roots: Iterable[int]) -> list[int]:
+        """The inputs that the literals depend on."""
+        return [2 * node for node in self.cone(roots) if node and not self.nodes[node]]
 
     def extract(self, inputs: Sequence[int], outputs: Sequence[int]) -> Circuit:
         """The outputs as a circuit over the given inputs, which must be all that they depend on."""

@@ -1,61 +1,87 @@
-"""SAT solvers on DIMACS literals."""
+"""What every SAT back end does, on DIMACS literals."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import partial
 
-from pysat.solvers import Solver
-
+from oraclesolvers.calls import NP, oracle_call, problems_wanted
+from oraclesolvers.cnf import Clause, Cnf, xor_clauses
 from oraclesolvers.limits import seconds_left
 from oraclesolvers.verdict import Verdict
 
-CONFLICTS_BETWEEN_CLOCK_CHECKS = 2000
 
+class Backend(ABC):
+    """Literals are Python integers, of variables that `new_variable` or `load` has made."""
 
-class Backend:
-    def __init__(self, name: str) -> None:
-        self._solver = Solver(name=name)
-        self._variables = 0
-        self._model: list[int] = []
+    # A search runs in slices of this many conflicts. Between them Python sees the clock and Ctrl-C.
+    # They are the same with and without a time limit, so a limit never changes an answer.
+    slice = 2000
+
+    def __init__(self) -> None:
+        self.variables = 0
+        self._model: Sequence[int] = ()  # entry v - 1 is positive if v is true
+        self._copy = Cnf() if problems_wanted() else None
 
     def new_variable(self) -> int:
-        self._variables += 1
-        return self._variables
+        self.variables += 1
+        return self.variables
 
-    def add_clause(self, clause: Sequence[int]) -> None:
-        self._solver.add_clause(clause)
+    def load(self, cnf: Cnf) -> None:
+        self.variables = max(self.variables, cnf.variables)
+        self.add_clauses(cnf.clauses)
+        for xor in cnf.xors:
+            self.add_xor(xor)
 
-    def prefer(self, literals: Sequence[int]) -> None:
+    def add_clause(self, clause: Clause) -> None:
+        self.add_clauses([clause])
+
+    def add_clauses(self, clauses: Sequence[Clause]) -> None:
+        if self._copy:
+            self._copy.add_clauses(clauses)
+        self._add_clauses(clauses)
+
+    def add_xor(self, literals: Clause) -> None:
+        """An odd number of the literals is true. Without native XOR this makes new variables."""
+        if self._copy:
+            self._copy.add_xor(literals)
+        self._add_xor(literals)
+
+    def prefer(self, literals: Sequence[int]) -> None:  # noqa: B027
         """Try these values first. A hint, which some solvers ignore."""
-        self._solver.set_phases(literals)
 
     def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> Verdict:
-        left = float("inf") if conflicts is None else conflicts
-        while left > 0 and seconds_left():
-            step = int(min(left, CONFLICTS_BETWEEN_CLOCK_CHECKS))
-            self._solver.conf_budget(step)
-            answer = self._solver.solve_limited(assumptions)
-            if answer is not None:
-                self._model = self._solver.get_model() if answer else []
-                return Verdict.of(answer)
-            left -= step
-        return Verdict.UNKNOWN
+        """UNKNOWN at the time limit, or after about `conflicts` conflicts: the same number in every run."""
+        with oracle_call(NP, partial(self._problem, assumptions) if self._copy else None) as call:
+            left = math.inf if conflicts is None else conflicts
+            answer = None
+            while answer is None and left > 0 and seconds_left():
+                answer = self._search(assumptions, int(min(left, self.slice)))
+                left -= self.slice
+            call.verdict = Verdict.of(answer)
+        return call.verdict
 
     def value(self, variable: int) -> bool:
         return variable <= len(self._model) and self._model[variable - 1] > 0
 
+    def values(self, variables: Iterable[int]) -> int:
+        """The last model, packed: bit i is the i-th variable."""
+        model, size = self._model, len(self._model)
+        return int(
+            "".join(["1" if v <= size and model[v - 1] > 0 else "0" for v in variables])[::-1] or "0", 2
+        )
 
-def new_backend(name: str | None = None) -> Backend:
-    return Backend(name or _default.get() or "cadical195")
+    def _problem(self, assumptions: Sequence[int]) -> Cnf:
+        assert self._copy
+        self._copy.variables = self.variables
+        return self._copy.assuming(assumptions)
 
+    def _add_xor(self, literals: Clause) -> None:
+        self._add_clauses(list(xor_clauses(literals, self.new_variable)))
 
-_default: ContextVar[str | None] = ContextVar("backend", default=None)
+    @abstractmethod
+    def _add_clauses(self, clauses: Sequence[Clause]) -> None: ...
 
-
-@contextmanager
-def using_backend(name: str | None) -> Iterator[None]:
-    token = _default.set(name or _default.get())
-    try:
-        yield
-    finally:
-        _default.reset(token)
+    @abstractmethod
+    def _search(self, assumptions: Sequence[int], conflicts: int) -> bool | None:
+        """None if the conflicts or the time ran out. Sets `_model` if there is one."""

@@ -1,59 +1,43 @@
-"""SAT on a growing graph. A gate becomes clauses (Tseitin) when a constraint first reaches it."""
+"""Incremental SAT on a growing graph."""
 
 from collections.abc import Iterable, Sequence
 
 from oraclesolvers.bits import pack
-from oraclesolvers.circuit import AND, Circuit
+from oraclesolvers.circuit import Circuit
+from oraclesolvers.encoder import Encoder
 from oraclesolvers.graph import Graph, build
-from oraclesolvers.sat.backend import new_backend
+from oraclesolvers.sat.registry import new_backend
 from oraclesolvers.verdict import Verdict
 
 
-class CircuitSolver:
-    """All arguments are literals of the graph."""
+class CircuitSolver(Encoder):
+    """All arguments are literals of the graph. Constraints come from `require` and its kin."""
 
     def __init__(self, graph: Graph, backend: str | None = None) -> None:
-        self.graph = graph
         self.backend = new_backend(backend)
-        self._variable = {0: self.backend.new_variable()}
-        self.backend.add_clause([-self._variable[0]])
-
-    def encode(self, literal: int) -> int:
-        """The back end's literal for one of the graph's."""
-        if literal >> 1 not in self._variable:
-            for node in self.graph.cone([literal], self._variable):
-                self._define(node)
-        return -self._variable[literal >> 1] if literal & 1 else self._variable[literal >> 1]
-
-    def _define(self, node: int) -> None:
-        out = self._variable[node] = self.backend.new_variable()
-        if gate := self.graph.nodes[node]:
-            a, b = self.encode(gate[1]), self.encode(gate[2])
-            if gate[0] == AND:
-                clauses = [[-out, a], [-out, b], [out, -a, -b]]
-            else:
-                clauses = [[-out, a, b], [-out, -a, -b], [out, -a, b], [out, a, -b]]
-            for clause in clauses:
-                self.backend.add_clause(clause)
-
-    def require(self, literal: int) -> None:
-        self.require_any([literal])
-
-    def require_any(self, literals: Iterable[int]) -> None:
-        self.backend.add_clause([self.encode(literal) for literal in literals])
+        self._in_model = 0  # the variables that there were at the last call
+        super().__init__(graph, self.backend)
 
     def prefer(self, literals: Iterable[int]) -> None:
-        self.backend.prefer([self.encode(literal) for literal in literals])
+        self.backend.prefer(self.encode_all(literals))
 
     def solve(self, assume: Iterable[int] = (), conflicts: int | None = None) -> Verdict:
-        return self.backend.solve([self.encode(literal) for literal in assume], conflicts)
+        assumptions = self.encode_all(assume)
+        self._in_model = self.backend.variables
+        return self.backend.solve(assumptions, conflicts)
 
-    def value(self, inputs: Sequence[int]) -> int:
-        """The last model on some inputs of the graph, packed. An input that no constraint reaches is 0."""
-        variable = self._variable
-        return pack(
-            (lit >> 1 in variable and self.backend.value(variable[lit >> 1])) ^ lit & 1 for lit in inputs
-        )
+    def value(self, literals: Sequence[int]) -> int:
+        """The last model, packed. An input that no constraint reaches is 0."""
+        return pack(map(self._value, literals))
+
+    def _value(self, literal: int) -> int:
+        variable = self.encoded.get(literal & -2)
+        if variable and variable <= self._in_model:
+            return self.backend.value(variable) ^ literal & 1
+        if not self.graph.nodes[literal >> 1]:
+            return literal & 1
+        support = self.graph.support([literal])
+        return self.graph.extract(support, [literal])(self.value(support))
 
 
 def satisfy(circuit: Circuit) -> int | None:

@@ -1,0 +1,102 @@
+"""The SAT back ends by name, and the choice of one for a whole run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+
+from oraclesolvers.errors import InputError
+from oraclesolvers.processes import parse_command
+from oraclesolvers.sat.backend import Backend
+from oraclesolvers.sat.one_shot import OneShot, by_program, by_pysat
+from oraclesolvers.sat.pysat_backend import CadicalBackend, PysatBackend
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """All back ends take assumptions and XORs, and obey the time limit and Ctrl-C."""
+
+    incremental: bool = True  # keeps what it learned from one call to the next
+    native_xor: bool = False
+    budgets: bool = True  # obeys `conflicts`
+    hints: bool = True  # obeys `prefer`
+
+
+BACKENDS = {
+    "cadical195": Capabilities(),
+    "cadical153": Capabilities(),
+    "glucose41": Capabilities(),
+    "minisat22": Capabilities(),
+    "maplechrono": Capabilities(),
+    "maplecm": Capabilities(),
+    "mergesat3": Capabilities(),
+    "cryptominisat": Capabilities(native_xor=True, hints=False),
+    "kissat404": Capabilities(incremental=False, hints=False),
+    "lingeling": Capabilities(incremental=False, budgets=False, hints=False),
+}
+DEFAULT_BACKEND = "cadical195"
+
+_SHORT_NAMES = {
+    "cadical": "cadical195",
+    "glucose": "glucose41",
+    "minisat": "minisat22",
+    "kissat": "kissat404",
+    "depqbf": "qdimacs:depqbf --qdo",
+}
+
+_chosen: ContextVar[str | None] = ContextVar("backend", default=None)
+
+
+@contextmanager
+def using_backend(name: str | None) -> Iterator[None]:
+    """Choose the back end for every solver made in the block that does not name its own.
+
+    The name is a key of BACKENDS, `dimacs:COMMAND` for an outside SAT solver, or `qdimacs:COMMAND`
+    for an outside QBF solver, which leaves SAT calls to the default. None changes nothing.
+    """
+    token = _chosen.set(_resolve(name))
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def new_backend(name: str | None = None, default: str = DEFAULT_BACKEND) -> Backend:
+    """`default` is what suits the job, if neither `name` nor `using_backend` chooses."""
+    name = _resolve(name)
+    if name is None or name.startswith("qdimacs:"):
+        name = default
+    if name.startswith("dimacs:"):
+        return OneShot(partial(by_program, _command(name)))
+    if name == "cryptominisat":
+        from oraclesolvers.sat.cryptominisat import CryptoMiniSat
+
+        return CryptoMiniSat()
+    if not BACKENDS[name].incremental:
+        return OneShot(partial(by_pysat, name))
+    return CadicalBackend(name) if name.startswith("cadical") else PysatBackend(name)
+
+
+def qbf_program(name: str | None = None) -> list[str] | None:
+    """The command of the outside QBF solver, if one is chosen."""
+    name = _resolve(name)
+    return _command(name) if name and name.startswith("qdimacs:") else None
+
+
+def _resolve(name: str | None) -> str | None:
+    if name is None:
+        return _chosen.get()
+    name = _SHORT_NAMES.get(name, name)
+    if name.startswith(("dimacs:", "qdimacs:")):
+        _command(name)
+    elif name not in BACKENDS:
+        raise InputError(
+            f"unknown solver {name!r}: choose {', '.join(BACKENDS)}, depqbf, "
+            "dimacs:COMMAND or qdimacs:COMMAND"
+        )
+    return name
+
+
+def _command(name: str) -> list[str]:
+    return parse_command(name.partition(":")[2])
