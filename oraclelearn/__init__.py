@@ -7,6 +7,9 @@ from typing import Any
 _HOME = {
     "ConceptClass": "classes.base",
     "InputError": "errors",
+    "Netlist": "formats",
+    "read_netlist": "formats",
+    "write_netlist": "formats",
     "TeacherError": "errors",
     "run_sweep": "sweep",
 }
