@@ -29,6 +29,7 @@ class Count:
     count: int
     epsilon: float = 0.0
     delta: float = 0.0
+    counter: str = "hash"
 
     @property
     def exact(self) -> bool:

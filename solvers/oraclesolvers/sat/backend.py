@@ -28,6 +28,7 @@ class Backend(ABC):
         return self.variables
 
     def load(self, cnf: Cnf) -> None:
+        """Add a formula. Any variables that its XORs need come after its own."""
         self.variables = max(self.variables, cnf.variables)
         self.add_clauses(cnf.clauses)
         for xor in cnf.xors:
