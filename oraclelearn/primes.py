@@ -48,7 +48,7 @@ def table_primes(table: int, inputs: int, limit: int) -> Cover:
 
 
 class SatPrimes:
-    """Primes of a circuit's first output. `effort` bounds SAT calls times gates; Stopped is raised past it."""
+    """Primes of a circuit's first output. Raises Stopped once SAT calls times gates pass `effort`."""
 
     def __init__(self, circuit: Circuit, effort: float = math.inf) -> None:
         self.circuit, self.effort = circuit, effort
@@ -93,7 +93,7 @@ class SatPrimes:
         return tuple(reversed(kept))
 
     def _sensitive(self, cube: Cube) -> int:
-        """The inputs whose flip turns one point of the cube to 0. One simulation saves a SAT call for each."""
+        """The inputs whose flip turns one point of the cube to 0. Each saves a SAT call."""
         true = (1 << len(self.x)) - 1
         flips = [true * (cube.value >> i & 1) ^ 1 << i for i in range(len(self.x))]
         return self.circuit.simulate(flips, true)[0] ^ true

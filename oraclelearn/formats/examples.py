@@ -107,7 +107,7 @@ def _csv_examples(text: str, input_names: Sequence[str], output_names: Sequence[
         if cells[0].lower() in _VALUES:
             raise fault(line, f"the row has fewer than {len(wanted)} values")
     line, header = rows[start]
-    if header == wanted or not all(cell.lower() in _VALUES for cell in header):
+    if header == wanted or not any(cell.lower() in _VALUES for cell in set(header) - set(wanted)):
         columns = _csv_columns(header, input_names, output_names, line)
         start += 1
     elif len(header) == len(wanted):

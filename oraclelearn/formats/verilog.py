@@ -20,7 +20,7 @@ _RESERVED = re.compile(  # the keywords of IEEE 1364-2005, and `logic` and `bit`
 
 
 def to_verilog(netlist: Netlist) -> str:
-    """Outputs are sums of products where the netlist has them, and otherwise there is a wire for each gate."""
+    """Sums of products where the netlist has them, and otherwise a wire for each gate."""
     spelt = names.respell(
         [*netlist.input_names, *netlist.output_names], lambda name: re.sub("[^!-~]|^$", "_", name)
     )
