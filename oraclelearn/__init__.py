@@ -11,6 +11,8 @@ _HOME = {
     "read_netlist": "formats",
     "write_netlist": "formats",
     "TeacherError": "errors",
+    "Result": "result",
+    "learn": "learning",
     "run_sweep": "sweep",
 }
 

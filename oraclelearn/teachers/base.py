@@ -1,9 +1,16 @@
 """What a teacher is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Sized
+from numbers import Integral
 
-from oraclelearn.protocols import Query, QueryType
+from oraclelearn.errors import InputError
+from oraclelearn.formats import names
+from oraclelearn.formats.text import MAX_PORTS
+from oraclelearn.protocols import MEM, Query, QueryType
+from oraclesolvers.bits import to_text
+from oraclesolvers.circuit import Circuit
 
 
 class Teacher(ABC):
@@ -11,6 +18,9 @@ class Teacher(ABC):
 
     input_names: Sequence[str]
     output_names: Sequence[str]
+    circuit: Circuit | None = None  # the target, if it lies open: checks may look at it, learners may not
+    batch = 1  # how many points `members` can usefully take at once
+    may_be_flaky = False  # whether decisive inputs should be asked twice
 
     @property
     def inputs(self) -> int:
@@ -31,5 +41,41 @@ class Teacher(ABC):
         """A point where the query's claim about this output is false, or None for "yes"."""
         raise NotImplementedError(f"this teacher does not answer {query.type.name} queries")
 
+    def show(self, x: int) -> str:
+        """A point as messages name it."""
+        return to_text(x, self.inputs)
+
+    def identity(self) -> dict[str, object]:
+        """What a journal stores, as JSON, to know this target from another with the same names."""
+        return {"teacher": type(self).__name__}
+
     def close(self) -> None:  # noqa: B027 (most teachers hold nothing)
         """Release processes and files."""
+
+
+def port_names(given: int | Sequence[str], default: Callable[[int], tuple[str, ...]]) -> tuple[str, ...]:
+    """Names for inputs or outputs, from their number or from the names themselves."""
+    if isinstance(given, str) or not isinstance(given, Sized | Integral):
+        raise InputError(f"inputs and outputs are given as a number or a list of names, not as {given!r}")
+    count = len(given) if isinstance(given, Sized) else given
+    if not 0 <= count <= MAX_PORTS:
+        raise InputError(f"a black box has at most {MAX_PORTS:,} inputs or outputs, and not {count:,}")
+    if not isinstance(given, Sized):
+        return default(count)
+    for name, uses in Counter(given).items():
+        if uses > 1:
+            raise InputError(f"the name {name!r} is given {uses} times")
+    return tuple(map(str, given))
+
+
+class BlackBox(Teacher):
+    """A target that can only be run."""
+
+    def __init__(self, inputs: int | Sequence[str], outputs: int | Sequence[str] = 1) -> None:
+        self.input_names = port_names(inputs, names.input_names)
+        self.output_names = port_names(outputs, names.output_names)
+        if not self.output_names:
+            raise InputError("the target must have at least one output")
+
+    def answers(self, query_type: QueryType) -> bool:
+        return query_type == MEM

@@ -1,0 +1,189 @@
+"""`learn`: from a target to its formula."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from oraclelearn import planning
+from oraclelearn.classes.base import AnyClass
+from oraclelearn.classes.registry import parse_class
+from oraclelearn.classes.sketch import Sketch
+from oraclelearn.errors import InputError, Undecided
+from oraclelearn.formats import check_output
+from oraclelearn.kernels import compile_seconds
+from oraclelearn.learners.base import Learner, Round
+from oraclelearn.learners.choose import make_learner
+from oraclelearn.protocols import QueryType
+from oraclelearn.result import Progress, Queries, Result, Status
+from oraclelearn.run import Run
+from oraclelearn.teachers.base import Teacher
+from oraclelearn.teachers.circuit import CircuitTeacher
+from oraclelearn.teachers.examples import Examples, preload
+from oraclelearn.teachers.function import FunctionTeacher
+from oraclelearn.teachers.journal import Journal
+from oraclelearn.teachers.knowledge import Knowledge
+from oraclelearn.teachers.ledger import Ledger
+from oraclelearn.teachers.oracle import Oracle
+from oraclelearn.teachers.random_tests import DELTA, EPSILON, RandomTests
+from oraclelearn.teachers.targets import open_target
+from oraclesolvers.limits import time_limit
+from oraclesolvers.sat import using_backend
+from oraclesolvers.sat.registry import DEFAULT_BACKEND
+
+LEARNER_STREAM, TEST_STREAM = 1, 2  # one seed gives each its own random numbers
+
+
+def learn(
+    target: Any,
+    *,
+    inputs: int | Sequence[str] | None = None,
+    outputs: int | Sequence[str] | None = None,
+    vectorized: bool = False,
+    concepts: str | AnyClass = "dnf",
+    hypotheses: str | AnyClass | None = None,
+    protocol: str | Sequence[QueryType] = "mem+eq",
+    engine: str = "auto",
+    learner: str = "general",
+    only: str | int | None = None,
+    seed: int = 0,
+    max_queries: int | None = None,
+    timeout: float | None = None,
+    costs: Mapping[str, float] | None = None,
+    counterexamples: Literal["random", "least"] = "random",
+    epsilon: float = EPSILON,
+    delta: float = DELTA,
+    check: bool = True,
+    solver: str | None = None,
+    examples: Examples | None = None,
+    journal: str | Path | None = None,
+    save: Sequence[str | Path] | str | Path = (),
+    on_round: Callable[[Round], None] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Result:
+    """Learn the formula of a target through counted queries.
+
+    target: a file, an expression, a function, a Netlist, a Circuit, a PyEDA object or a Teacher.
+    inputs, outputs: a function's, as a number or as names. It gets a tuple of bools, or with
+        `vectorized` a matrix with a row for each point.
+    concepts, hypotheses: a class or a spec such as "dnf:terms=4". Hypotheses default to the concept
+        class, or to any circuit if that has no size.
+    protocol: the query types, joined by "+". Where the target answers only Mem, Eq is met by random tests.
+    only: the name or position of the one output to learn.
+    max_queries, timeout: past either, and on Ctrl-C, the result is `stopped` and holds the best guess.
+    costs: of each query type, such as {"eq": 10}.
+    counterexamples: those that a file or an expression gives.
+    epsilon, delta: a result with an error above ε passes the random tests with a chance of at most δ.
+    check: whether to confirm or check a result that rests on the class, and to ask a program's
+        decisive inputs again.
+    solver: the SAT back end.
+    examples: answers known beforehand, as a PLA or CSV file or as a mapping from inputs to outputs.
+    journal: a file that keeps every answer. If it exists, the run resumes.
+    save: files to write the function to, which are checked before the first query.
+
+    Raises InputError on bad input, and TeacherError if the teacher fails or contradicts itself.
+    """
+    planning.check_numbers(seed, max_queries, timeout, epsilon, delta)
+    with using_backend(solver), time_limit(timeout):
+        teacher = _teacher(target, inputs, outputs, vectorized, concepts, counterexamples, seed)
+        concept_class = parse_class(concepts, teacher.inputs)
+        chosen = planning.choose_protocol(protocol, concept_class, hypotheses, costs or {}, teacher)
+        if max_queries is None:
+            planning.refuse_exponential(concept_class, chosen)
+        groups = planning.choose_outputs(teacher, concept_class, only)
+        files = [save] if isinstance(save, str | Path) else save
+        for file in files:
+            check_output(file, teacher.inputs)
+        known = Knowledge(teacher)
+        given = 0 if examples is None else preload(examples, known)
+        settings = {
+            "class": planning.class_label(concepts),
+            "hypotheses": hypotheses and planning.class_label(hypotheses),
+            "protocol": str(chosen),
+            "costs": chosen.costs,
+            "engine": engine,
+            "learner": learner,
+            "only": None if only is None else groups[0][0],
+            "seed": int(seed),
+            "epsilon": epsilon,
+            "delta": delta,
+            "solver": solver,
+            "batch": teacher.batch,
+            "examples": given,
+        }
+
+        def new_learner(oracle: Oracle, output: int) -> Learner:
+            rng = np.random.default_rng([seed, LEARNER_STREAM, output])
+            return make_learner(learner, engine, concept_class, oracle, rng)
+
+        with closing(teacher), closing(Journal(known, journal, settings)) as record:
+            ledger = Ledger(known, record, max_queries)
+            # Answers known beforehand shape the hypotheses, so the points that test them must be new.
+            rng = np.random.default_rng([seed, TEST_STREAM, given, record.preloaded])
+            tests = RandomTests(ledger, epsilon, delta, rng)
+            run = Run(concept_class, chosen, ledger, tests, groups, new_learner, check, on_round, on_progress)
+            result = _result_of(run, solver or DEFAULT_BACKEND)
+    if any(output.circuit for output in result.outputs):
+        for file in files:
+            result.save(file)
+    return result
+
+
+def _teacher(
+    target: Any,
+    inputs: int | Sequence[str] | None,
+    outputs: int | Sequence[str] | None,
+    vectorized: bool,
+    concepts: str | AnyClass,
+    counterexamples: str,
+    seed: int,
+) -> Teacher:
+    if counterexamples not in ("random", "least"):
+        raise InputError(f"counterexamples are 'random' or 'least', not {counterexamples!r}")
+    if isinstance(target, Teacher):
+        return target
+    if netlist := open_target(target, inputs):
+        return CircuitTeacher(netlist, least=counterexamples == "least", seed=int(seed))
+    if not callable(target):
+        raise InputError(
+            f"a target is a file, an expression, a function, a circuit or a Teacher, not {target!r:.80}"
+        )
+    return FunctionTeacher(
+        target, *planning.black_box_ports(inputs, outputs, concepts), vectorized=vectorized
+    )
+
+
+def _result_of(run: Run, solver: str) -> Result:
+    start = time.perf_counter() - compile_seconds()
+    stop: BaseException | None = None
+    try:
+        run.finish()
+    except (Undecided, KeyboardInterrupt) as error:
+        stop = error
+    outputs, ledger = tuple(run.outputs.values()), run.ledger
+    worst = max(outputs, key=lambda output: list(Status).index(output.status))
+    status, note = worst.status, worst.note
+    if stop and status != Status.NOT_IN_CLASS:
+        status, note = Status.STOPPED, str(stop) or "interrupted"
+    name = outputs[0].name if len(run.groups) == 1 else None
+    return Result(
+        status=status,
+        outputs=outputs,
+        input_names=tuple(ledger.teacher.input_names),
+        queries=Queries(dict(ledger.queries)),
+        checks=Queries(dict(ledger.checks)),
+        testing=run.testing,
+        seconds=time.perf_counter() - compile_seconds() - start,
+        note=note,
+        answers=ledger.known.outputs_at,
+        parameters=run.concepts.parameters(name)
+        if isinstance(run.concepts, Sketch) and name is not None
+        else {},
+        oracle_calls=dict(run.oracle_calls),
+        solver=solver,
+        replayed=ledger.journal.replayed,
+        interrupted=isinstance(stop, KeyboardInterrupt),
+    )

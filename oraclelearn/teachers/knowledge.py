@@ -1,0 +1,108 @@
+"""What is known of the target, and the check that a new answer agrees with it."""
+
+from collections import defaultdict
+
+from oraclelearn.errors import TeacherError
+from oraclelearn.evidence import Evidence
+from oraclelearn.protocols import EQ, Query
+from oraclelearn.teachers.base import Teacher
+from oraclelearn.teachers.claims import describe, refutations, value_shown
+from oraclelearn.teachers.confirmed import ConfirmedClaims
+from oraclesolvers.bits import ones, to_text, transpose
+from oraclesolvers.circuit import Circuit
+
+FLAKY_HINT = "If the target is flaky, --repeat N takes a majority of N runs."
+
+
+class Knowledge:
+    def __init__(self, teacher: Teacher) -> None:
+        self.teacher = teacher
+        self.outputs_at: dict[int, int] = {}  # Mem answers, which all outputs share
+        # For each output, its other examples: the value at a point, and where that came from.
+        self._examples: dict[int, dict[int, tuple[bool, str]]] = defaultdict(dict)
+        self._confirmed: dict[int, ConfirmedClaims] = defaultdict(lambda: ConfirmedClaims(teacher.inputs))
+        self._wary = teacher.circuit is None  # simulation and SAT do not contradict themselves
+
+    def examples(self, output: int) -> dict[int, bool]:
+        own = {x: value for x, (value, _) in self._examples[output].items()}
+        return own | {x: bool(outputs >> output & 1) for x, outputs in self.outputs_at.items()}
+
+    def evidence(self, output: int) -> Evidence:
+        examples = self.examples(output)
+        return Evidence(list(examples.items()), examples, list(self._confirmed[output].queries))
+
+    def refutation(self, query: Query, output: int) -> int | None:
+        """A known example that shows the query's claim to be false."""
+        examples = self.examples(output)
+        points = list(examples)
+        columns = transpose(points, self.teacher.inputs)
+        (values,) = transpose([*map(int, examples.values())], 1)
+        return next(
+            (points[j] for j in ones(refutations(query, columns, (1 << len(points)) - 1, values))), None
+        )
+
+    def proves(self, circuit: Circuit, output: int) -> bool:
+        """Whether the answers show, with no assumption about its class, that the output is this circuit."""
+        query, claims = Query(EQ, hypothesis=circuit), self._confirmed[output]
+        if query in claims.queries:
+            return True
+        examples = self.examples(output)
+        covered = len(examples) == 1 << circuit.inputs or claims.imply(circuit, except_at=examples)
+        return covered and self.refutation(query, output) is None
+
+    def add_example(self, x: int, output: int, value: bool, source: str) -> None:
+        self._check_example(x, output, value, source)
+        self._examples[output].setdefault(x, (value, source))
+
+    def add_answer(self, query: Query, output: int, x: int | None) -> bool | None:
+        """Take a counterexample and return the value that it shows, or take "yes" as None."""
+        asked = describe(query, self.teacher.inputs)
+        if x is None:
+            self._check_claim(query, output, f"yes to {asked}")
+            self._confirmed[output].add(query)
+            return None
+        value = value_shown(query, x)
+        if value is None:
+            raise TeacherError(
+                f"false counterexample: {asked} was answered with {to_text(x, self.teacher.inputs)}, "
+                "where the query claims nothing"
+            )
+        self.add_example(x, output, value, f"the counterexample to {asked}")
+        return value
+
+    def check_member(self, x: int, outputs: int) -> None:
+        if self._wary:
+            for output in range(len(self.teacher.output_names)):
+                self._check_example(x, output, bool(outputs >> output & 1), "the answer to mem")
+
+    def _check_example(self, x: int, output: int, value: bool, source: str) -> None:
+        if self._wary and (earlier := self._source_against(x, output, value)):
+            raise self._conflict(x, output, value, earlier, source)
+
+    def _check_claim(self, query: Query, output: int, source: str) -> None:
+        if not self._wary:
+            return
+        x = self.refutation(query, output)
+        if x is None:
+            x = self._confirmed[output].clash(query)
+        if x is not None:
+            self._check_example(x, output, not value_shown(query, x), source)
+
+    def _source_against(self, x: int, output: int, value: bool) -> str | None:
+        if x in self.outputs_at and self.outputs_at[x] >> output & 1 != value:
+            return "the answer to mem"
+        earlier, source = self._examples[output].get(x, (value, ""))
+        if earlier != value:
+            return source
+        claim = self._confirmed[output].against(x, value)
+        return claim and f"yes to {describe(claim, self.teacher.inputs)}"
+
+    def _conflict(self, x: int, output: int, value: bool, earlier: str, later: str) -> TeacherError:
+        teacher = self.teacher
+        which = f" for {teacher.output_names[output]}" if len(teacher.output_names) > 1 else ""
+        lines = [
+            f"two answers conflict{which} at {teacher.show(x)}",
+            f"  first {int(not value)}, from {earlier}",
+            f"  then  {int(value)}, from {later}",
+        ]
+        return TeacherError("\n".join([*lines, FLAKY_HINT] if teacher.may_be_flaky else lines))
