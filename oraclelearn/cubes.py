@@ -23,6 +23,11 @@ class Cube(NamedTuple):
     def point(cls, x: int, inputs: int) -> "Cube":
         return cls((1 << inputs) - 1, x)
 
+    @classmethod
+    def spanning(cls, x: int, y: int, inputs: int) -> "Cube":
+        """The smallest cube that holds both points."""
+        return cls((1 << inputs) - 1 ^ x ^ y, x & y)
+
     @property
     def width(self) -> int:
         return self.mask.bit_count()

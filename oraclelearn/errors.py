@@ -1,5 +1,7 @@
 """The ways a job ends early. Each message names its cause."""
 
+from collections.abc import Sequence
+
 from oraclesolvers.errors import InputError, Undecided
 
 __all__ = ["InputError", "NotInClass", "Stopped", "TeacherError", "Undecided"]
@@ -11,6 +13,10 @@ class TeacherError(RuntimeError):
 
 class NotInClass(Exception):
     """It is proved that no member of the class fits the answers."""
+
+    def __init__(self, message: str, conflict: Sequence[tuple[int, bool]] = ()) -> None:
+        super().__init__(message)
+        self.conflict = conflict  # examples that no member fits together, if the proof names them
 
 
 class Stopped(Undecided):

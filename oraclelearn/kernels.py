@@ -4,7 +4,10 @@ Importing numba takes longer than a small job, and compiling far longer. A kerne
 either way, so the moment of the switch never changes a run.
 """
 
+import os
+import sys
 import time
+import zlib
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -41,6 +44,13 @@ def subroutine(function: Function) -> Function:
     return function
 
 
+@subroutine
+def uniform(state: Any) -> float:
+    """A number in [0, 1), from Knuth's 64-bit congruential generator, whose state is a one-element array."""
+    state[0] = state[0] * 6364136223846793005 + 1442695040888963407
+    return (state[0] >> 11 & 0x1F_FFFF_FFFF_FFFF) / 2.0**53
+
+
 @cache
 def _numba() -> Any:
     import numba
@@ -67,17 +77,26 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     return compiled
 
 
+def _is_cached(function: Callable[..., Any]) -> bool:
+    """Also names the function after the kernel code beside it, since numba's cache watches only its own file."""
+    source = Path(function.__code__.co_filename)
+    texts = [path.read_bytes() for path in [*sorted(source.parent.glob("*.py")), Path(__file__)]]
+    digest = zlib.crc32(b"".join(text for text in texts if b"@subroutine" in text or b"@kernel" in text))
+    function.__qualname__ += f"_{digest:08x}"
+    kept_elsewhere = "NUMBA_CACHE_DIR" in os.environ or not os.access(source.parent, os.W_OK)
+    return kept_elsewhere or any(source.parent.glob(f"__pycache__/*.{function.__qualname__}-*.nbi"))
+
+
 def kernel(function: Function) -> Function:
     """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
-    source = Path(function.__code__.co_filename)
-    cached = any(source.parent.glob(f"__pycache__/{source.stem}.{function.__name__}-*.nbi"))
+    cached = _is_cached(function)
     patience = PATIENCE_IF_CACHED if cached else PATIENCE_IF_NOT
     compiled = None
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
         nonlocal patience, compiled
-        if compiled is None and patience <= 0:
+        if compiled is None and (patience <= 0 or (cached and "numba" in sys.modules)):
             compiled = _compile(function, arguments)
         if compiled is not None:
             return compiled(*arguments)

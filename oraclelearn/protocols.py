@@ -91,6 +91,16 @@ class Protocol:
     def cost(self, query_type: QueryType) -> float:
         return self.costs.get(query_type.name, query_type.cost)
 
+    @property
+    def confirming(self) -> tuple[QueryType, ...]:
+        """The types that together do the job of Eq, or none."""
+        options = ((EQ,), (PROJ_EQ,), (SUP, SUB))
+        return next((types for types in options if all(one in self for one in types)), ())
+
+    def confirmations(self, hypothesis: Circuit) -> list[Query]:
+        """The queries that are all answered "yes" just if the hypothesis is right."""
+        return [Query(one, None, hypothesis, Cube(0, 0) if one.takes_cube else None) for one in self.confirming]
+
 
 def parse_types(spec: str) -> tuple[QueryType, ...]:
     """The types in a sum such as 'mem+eq', in a fixed order."""

@@ -29,6 +29,10 @@ class Dnf(ConceptClass):
         return 2 * self._slots * self.terms
 
     @property
+    def max_width(self) -> int:
+        return self.inputs if self.width is None else min(self.width, self.inputs)
+
+    @property
     def _slots(self) -> int:
         return max(self.inputs, 1)  # with no inputs, a term can still be absent
 
@@ -75,7 +79,7 @@ class Dnf(ConceptClass):
         return sum(term << 2 * n * i for i, term in enumerate(padded))
 
     def admits(self, cover: Cover) -> bool:
-        return len(cover) <= self.terms and (self.width is None or all(c.width <= self.width for c in cover))
+        return len(cover) <= self.terms and all(cube.width <= self.max_width for cube in cover)
 
     def concept(self, name: int) -> Circuit:
         if not self.inputs:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from oraclelearn.classes.base import AnyClass
+from oraclelearn.classes.base import AnyClass, ConceptClass
+from oraclelearn.classes.dnf import Dnf
 from oraclelearn.cubes import Cover
 from oraclelearn.protocols import Answer, Query
 from oraclelearn.teachers.oracle import Oracle
@@ -30,6 +31,11 @@ class Hypothesis:
     circuit: Circuit
     name: int | None = None  # in the concept class, if that is bounded
     cover: Cover | None = None  # of the ones, if the learner has it at hand
+
+    @classmethod
+    def of(cls, concepts: ConceptClass, name: int) -> "Hypothesis":
+        cover = concepts.cover(name) if isinstance(concepts, Dnf) and not concepts.negated else None
+        return cls(concepts.concept(name), name, cover)
 
 
 class Learner(ABC):

@@ -1,18 +1,18 @@
-"""Bshouty's CDNF learner (Exact learning Boolean functions via the monotone theory, 1995).
+"""Bshouty's CDNF learner, from his monotone theory.
 
-The hypothesis is an AND of DNFs, each monotone as seen from one zero of the target, its base.
-Queries are polynomial in the sizes of the target's smallest DNF and CNF together.
+The hypothesis is an AND of DNFs, each monotone as seen from one zero of the target: its base.
+The queries are polynomial in the sizes of the target's smallest DNF and CNF together.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
-from oraclelearn.classes.representation import express, find_name
+from oraclelearn.classes.representation import find_name
 from oraclelearn.cubes import Cube
-from oraclelearn.errors import InputError, NotInClass, Stopped
+from oraclelearn.errors import InputError, Stopped
 from oraclelearn.learners.base import Hypothesis, Learner, Round
 from oraclelearn.learners.stand_ins import Asking, counterexample, has_eq, has_mem, value_at
 from oraclelearn.teachers.oracle import Oracle
@@ -21,53 +21,90 @@ from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import check_time
 
-MAX_TERMS = 20_000
+MAX_TERMS = 20_000  # in all factors together
 
 
 @dataclass
-class _MonotoneDnf:
+class _Factor:
     base: int
-    cubes: list[Cube]
+    terms: list[Cube] = field(default_factory=list)
     literal: int = FALSE
 
 
 class CdnfLearner(Learner):
-    def __init__(self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator, complement: bool) -> None:
+    """With `complement`, learns the target's negation. Inputs outside `relevant` are tried many at a time."""
+
+    def __init__(
+        self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator, complement: bool, relevant: int = -1
+    ) -> None:
+        if not (has_mem(oracle.protocol) and has_eq(oracle.protocol)):
+            raise InputError(f"CDNF needs mem+eq or sub+sup, and the protocol is {oracle.protocol}")
+        by_default = isinstance(concepts, ConceptClass) and oracle.protocol.hypotheses == concepts
+        if not by_default and oracle.protocol.hypotheses != Unbounded(oracle.inputs, "circuit"):
+            raise InputError("CDNF's hypotheses are circuits of any size: use --hypotheses circuit")
         super().__init__(concepts, oracle, rng)
-        self.complement = complement
+        self._complement, self._relevant = complement, relevant
         self._graph = Graph()
         self._x = self._graph.inputs(oracle.inputs)
-        self._factors: list[_MonotoneDnf] = []
+        self._factors: list[_Factor] = []
+        self._name: int | None = None
+        self._columns = [0] * (oracle.inputs + 1)  # the examples' values, then their inputs
+        self._checked = 0
 
     def rounds(self) -> Iterator[Round]:
         while True:
             check_time()
-            x = yield from counterexample(self.oracle, self._circuit())
-            if x is None:
-                return
-            if self.oracle.evidence.value_at[x] == self.complement:
-                self._factors.append(_MonotoneDnf(x, []))
+            circuit = self._circuit()
+            x = self._known_counterexample(circuit)
+            if x is None and (x := (yield from counterexample(self.oracle, circuit))) is None:
+                break
+            if self.oracle.evidence.value_at[x] == self._complement:
+                self._factors.append(_Factor(x))
             else:
-                for factor in self._factors:
-                    if not any(cube.holds(x) for cube in factor.cubes):
-                        low = yield from self._walk(x, factor.base)
-                        cube = Cube(low ^ factor.base, low & ~factor.base)
-                        factor.cubes.append(cube)
-                        factor.literal = self._graph.or_(factor.literal, cube.literal(self._graph, self._x))
+                yield from self._admit(x)
+        if isinstance(self.concepts, ConceptClass):
+            self._name = find_name(self.concepts, circuit)
+
+    def _admit(self, x: int) -> Asking[None]:
+        for factor in self._factors:
+            if not any(term.holds(x) for term in factor.terms):
+                corner = yield from self._walk(x, factor.base)
+                term = Cube(corner ^ factor.base, corner & ~factor.base)
+                factor.terms.append(term)
+                factor.literal = self._graph.or_(factor.literal, term.literal(self._graph, self._x))
+        if sum(len(factor.terms) for factor in self._factors) > MAX_TERMS:
+            raise Stopped(f"the hypothesis grew past {MAX_TERMS:,} terms")
 
     def _walk(self, x: int, base: int) -> Asking[int]:
+        """Towards the base for as long as the value holds."""
         start = None
         while start != x:
             start = x
-            for i in ones(x ^ base):
-                if (yield from value_at(self.oracle, x ^ 1 << i)) != self.complement:
-                    x ^= 1 << i
+            blocks = [[i] for i in ones((x ^ base) & self._relevant)] + [list(ones((x ^ base) & ~self._relevant))]
+            while blocks:
+                block = blocks.pop()
+                moved = x ^ sum(1 << i for i in block)
+                if (yield from value_at(self.oracle, moved)) != self._complement:
+                    x = moved
+                elif len(block) == 1:
+                    self._relevant |= 1 << block[0]
+                else:
+                    blocks += block[: len(block) // 2], block[len(block) // 2 :]
         return x
+
+    def _known_counterexample(self, circuit: Circuit) -> int | None:
+        """An earlier answer that the hypothesis gets wrong, which saves an Eq query."""
+        examples = self.oracle.evidence.examples
+        new = [x << 1 | value for x, value in examples[self._checked :]]
+        for i, column in enumerate(transpose(new, len(self._columns))):
+            self._columns[i] |= column << self._checked
+        self._checked = len(examples)
+        (guesses,) = circuit.simulate(self._columns[1:], (1 << len(examples)) - 1)
+        return next((examples[j][0] for j in ones(guesses ^ self._columns[0])), None)
 
     def _circuit(self) -> Circuit:
         root = self._graph.all(factor.literal for factor in self._factors)
-        return self._graph.extract(self._x, [root ^ self.complement])
+        return self._graph.extract(self._x, [root ^ self._complement])
 
     def hypothesis(self) -> Hypothesis:
-        circuit = self._circuit()
-        return Hypothesis(circuit, find_name(self.concepts, circuit) if isinstance(self.concepts, ConceptClass) else None)
+        return Hypothesis(self._circuit(), self._name)

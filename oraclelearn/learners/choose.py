@@ -1,5 +1,7 @@
 """Which learner and engine take a job."""
 
+from functools import partial
+
 import numpy as np
 
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
@@ -9,6 +11,17 @@ from oraclelearn.learners.cdnf import CdnfLearner
 from oraclelearn.learners.general import GeneralLearner
 from oraclelearn.teachers.oracle import Oracle
 from oraclelearn.version_spaces.base import VersionSpace
+from oraclelearn.classes.dnf import Dnf
+from oraclelearn.learners.cegis import CegisLearner
+from oraclelearn.learners.distinguishing import DistinguishingLearner
+from oraclelearn.learners.growing import GrowingLearner, SizeBySizeLearner
+from oraclelearn.learners.pointwise import PointwiseLearner
+from oraclelearn.learners.stand_ins import has_mem
+from oraclelearn.version_spaces.dnf.bounded import BoundedDnfSpace
+from oraclelearn.version_spaces.dnf.space import holds_all
+from oraclelearn.version_spaces.exact import ExactSpace, fits
+from oraclelearn.version_spaces.hash import HashSpace
+from oraclelearn.version_spaces.sample import SampleSpace
 
 LEARNERS = ("general", "cdnf", "cdnf-complement", "cegis", "distinguishing")
 ENGINES = ("auto", "exact", "hash", "sample")
@@ -23,28 +36,33 @@ def make_learner(
     if learner.startswith("cdnf"):
         return CdnfLearner(concepts, oracle, rng, complement=learner == "cdnf-complement")
     if learner == "cegis":
-        from oraclelearn.learners.cegis import CegisLearner
-
         return CegisLearner(concepts, oracle, rng)
     if learner == "distinguishing":
-        from oraclelearn.learners.distinguishing import DistinguishingLearner
-
         return DistinguishingLearner(concepts, oracle, rng)
     if isinstance(concepts, Unbounded):
-        return CdnfLearner(concepts, oracle, rng, complement=True)
-    return GeneralLearner(_version_space(engine, concepts, oracle, rng), oracle)
+        return _unbounded_learner(engine, concepts, oracle, rng)
+    return GeneralLearner(_version_space(engine, oracle, rng, concepts), oracle)
 
 
-def _version_space(engine: str, concepts: ConceptClass, oracle: Oracle, rng: np.random.Generator) -> VersionSpace:
-    arguments = (concepts, oracle.protocol, oracle.evidence, rng)
+def _unbounded_learner(engine: str, concepts: Unbounded, oracle: Oracle, rng: np.random.Generator) -> Learner:
+    protocol = oracle.protocol
+    if not isinstance(protocol.hypotheses, Unbounded):
+        raise InputError("the class has no size, so its hypotheses cannot have one either")
+    if not protocol.confirming:
+        if not has_mem(protocol):
+            raise InputError(f"under {protocol} the class needs a size")
+        return PointwiseLearner(concepts, oracle, rng)
+    if engine in ("exact", "hash"):
+        return SizeBySizeLearner(concepts, oracle, rng, partial(_version_space, engine, oracle, rng))
+    return GrowingLearner(concepts, oracle, rng)
+
+
+def _version_space(engine: str, oracle: Oracle, rng: np.random.Generator, concepts: ConceptClass) -> VersionSpace:
+    protocol, evidence = oracle.protocol, oracle.evidence
     if engine == "hash":
-        from oraclelearn.version_spaces.hash import HashSpace
-
-        return HashSpace(*arguments)
-    from oraclelearn.version_spaces.exact import ExactSpace, fits
-
+        return HashSpace(concepts, protocol, evidence, rng)
     if engine == "exact" or (engine == "auto" and fits(concepts)):
-        return ExactSpace(*arguments)
-    from oraclelearn.version_spaces.sample import SampleSpace
-
-    return SampleSpace(*arguments)
+        return ExactSpace(concepts, protocol, evidence, rng)
+    if isinstance(concepts, Dnf) and concepts.inputs and protocol.confirming and holds_all(protocol.hypotheses, concepts):
+        return BoundedDnfSpace(concepts, protocol, evidence, rng)
+    return SampleSpace(concepts, protocol, evidence, rng)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.representation import express, find_name
-from oraclelearn.errors import NotInClass
+from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.learners.base import Hypothesis, Learner, Round
 from oraclelearn.protocols import EQ, Query
 from oraclelearn.teachers.oracle import Oracle
@@ -19,42 +20,48 @@ class GeneralLearner(Learner):
     def __init__(self, space: VersionSpace, oracle: Oracle) -> None:
         super().__init__(space.concepts, oracle, space.rng)
         self.space = space
-        self._name: int | None = None
+        self._best: tuple[ConceptClass, int] | None = None  # the class too, since a space may grow it
         self._poor_queries = 0
 
     def rounds(self) -> Iterator[Round]:
         space = self.space
         space.update()
         while space.is_ambiguous():
-            self._name, bias = space.heaviest()
-            choice = self._equivalence(self._name, bias)
-            if choice is None and bias > HEAVY and self._name not in space.collapsed:
-                space.collapse(self._name)
-                yield Round(bias=bias, bits_left=space.bits_left(), collapsed=self._name)
+            name, bias = space.heaviest()
+            self._best = space.concepts, name
+            choice = self._equivalence(name, bias)
+            if choice is None and bias > HEAVY and name not in space.collapsed:
+                space.collapse(name)
+                yield Round(bias=bias, bits_left=space.bits_left(), collapsed=name)
                 continue
             choice = choice or space.good_query()
             answer = self.oracle.ask(choice.query)
             if choice.query.type == EQ and answer.yes:
                 yield Round(choice.query, answer, bias, choice.goodness, bits_left=0.0)
-                self._name = self._name_of(choice)
+                self._best = space.concepts, self._name_of(choice)
                 return
-            self._poor_queries = self._poor_queries + 1 if choice.goodness < POOR_GOODNESS else 0
+            poor = choice.goodness < POOR_GOODNESS and choice.query.type != EQ
+            self._poor_queries = self._poor_queries + 1 if poor else 0
             try:
                 space.update()
-            except NotInClass:
+            except (NotInClass, Undecided):
                 yield Round(choice.query, answer, bias, choice.goodness)
                 raise
             yield Round(choice.query, answer, bias, choice.goodness, space.bits_left())
-        self._name, _ = space.heaviest()
+        self._best = space.concepts, space.heaviest()[0]
 
     def _equivalence(self, name: int, bias: float) -> Choice | None:
         """Eq of a heavy name, which is cheaper than proving it unique."""
         protocol = self.oracle.protocol
-        due = self._poor_queries >= PATIENCE_BEFORE_TESTS if protocol.eq_by_tests else bias > HEAVY
+        if protocol.eq_by_tests:
+            due = self._poor_queries >= PATIENCE_BEFORE_TESTS
+        else:  # where Eq is dearer than by default, the name must be heavier
+            dearness = protocol.cost(EQ) / EQ.cost / min(map(protocol.cost, protocol.types))
+            due = (1 - bias) * max(dearness, 1) < 1 - HEAVY
         if EQ not in protocol or not due:
             return None
         concept = self.space.concepts.concept(name)
-        hypothesis = concept if protocol.hypotheses == self.concepts else express(protocol.hypotheses, concept)
+        hypothesis = concept if protocol.hypotheses == self.space.concepts else express(protocol.hypotheses, concept)
         return hypothesis and Choice(Query(EQ, hypothesis=hypothesis), min(bias, 1 - bias), name)
 
     def _name_of(self, accepted: Choice) -> int:
@@ -67,4 +74,4 @@ class GeneralLearner(Learner):
         return name
 
     def hypothesis(self) -> Hypothesis | None:
-        return None if self._name is None else Hypothesis(self.space.concepts.concept(self._name), self._name)
+        return self._best and Hypothesis.of(*self._best)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.learners.base import Round
-from oraclelearn.protocols import EQ, MEM, SUB, SUP, Protocol, Query
+from oraclelearn.protocols import MEM, SUB, SUP, Protocol, Query
 from oraclelearn.teachers.oracle import Oracle
 from oraclesolvers.circuit import Circuit
 
@@ -18,7 +18,7 @@ def has_mem(protocol: Protocol) -> bool:
 
 
 def has_eq(protocol: Protocol) -> bool:
-    return EQ in protocol or (SUB in protocol and SUP in protocol)
+    return bool(protocol.confirming)
 
 
 def value_at(oracle: Oracle, x: int) -> Asking[bool]:
@@ -36,8 +36,7 @@ def value_at(oracle: Oracle, x: int) -> Asking[bool]:
 
 
 def counterexample(oracle: Oracle, hypothesis: Circuit) -> Asking[int | None]:
-    for query_type in [EQ] if EQ in oracle.protocol else [SUP, SUB]:
-        query = Query(query_type, hypothesis=hypothesis)
+    for query in oracle.protocol.confirmations(hypothesis):
         answer = oracle.ask(query)
         yield Round(query, answer)
         if not answer.yes:

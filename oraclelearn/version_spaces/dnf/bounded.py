@@ -1,0 +1,95 @@
+"""The version space of a DNF class with a bound on its terms."""
+
+from itertools import combinations, count
+
+import numpy as np
+
+from oraclelearn.classes.dnf import Dnf
+from oraclelearn.cubes import Cube
+from oraclelearn.errors import NotInClass, Undecided
+from oraclelearn.evidence import Evidence
+from oraclelearn.protocols import Protocol
+from oraclelearn.version_spaces.base import Choice
+from oraclelearn.version_spaces.dnf.population import Population
+from oraclelearn.version_spaces.dnf.space import DnfSpace
+from oraclelearn.version_spaces.symbolic import ConsistentNames
+from oraclesolvers.bits import from_matrix
+from oraclesolvers.limits import check_time
+
+ATTEMPTS = 4
+CONFLICTS_PER_ATTEMPT = 200
+WITNESS_DRAWS = 64
+
+
+class BoundedDnfSpace(DnfSpace):
+    """When no DNF within the bound is found, SAT is seldom able to say whether there is one.
+
+    So the members are lent more terms, and queries look for a short proof that the target needs them:
+    one more positive example than there are terms, no two of which can share a term.
+    """
+
+    def __init__(self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator) -> None:
+        super().__init__(concepts, protocol, evidence, rng)
+        self._population = Population(concepts.inputs, concepts.terms, concepts.width, concepts.negated, rng)
+        self._names = ConsistentNames(concepts, evidence)
+        self._witness: int | None = None  # the next point for that proof, while members exceed the bound
+
+    def _refit(self) -> Population:
+        population, bound = self._population, self.concepts.terms
+        self._catch_up(population)
+        self._witness = None
+        for failures in count():
+            if population.refit(ATTEMPTS << max(failures - 2, 0)):
+                population.keep(population.term_counts() <= bound)
+                if population.term_counts()[0] <= bound:
+                    break
+                self._witness = self._missing_witness()
+                if self._witness is not None:
+                    break
+            elif self._asks_points() and failures < 2:
+                population.terms = population.members.present.shape[1] + 1
+                continue
+            if self._fit_by_sat(ATTEMPTS * CONFLICTS_PER_ATTEMPT << failures):
+                break
+        return population
+
+    def _fit_by_sat(self, conflicts: int) -> bool:
+        try:
+            name = self._names.find(conflicts=conflicts)
+        except Undecided:
+            check_time()
+            return False
+        if name is None:
+            raise NotInClass("no member of the class fits the answers")
+        self._population.seat(self.concepts.cover(name))
+        return True
+
+    def _missing_witness(self) -> int | None:
+        """A likely negative between two positives that have none yet. Raises NotInClass if no two lack one."""
+        population, inputs, negated = self._population, self.concepts.inputs, self.concepts.negated
+        member = int(population.members.bits.argmin())
+        anchors = sorted(i for i in population.members.anchor[member] if i >= 0)[: self.concepts.terms + 1]
+        positives = [population.points[i] for i in anchors]
+        negatives = [x for x, value in self.constraints.examples if value == negated]
+        conflict = dict.fromkeys(positives, not negated)
+        for pair in combinations(positives, 2):
+            between = Cube.spanning(*pair, inputs)
+            witness = next(filter(between.holds, negatives), None)
+            if witness is None:
+                cover = population.cover(member)
+                noise = from_matrix(self.rng.random((WITNESS_DRAWS, inputs)) < 0.5)
+                points = (bits & ~between.mask | between.value for bits in noise)
+                return next((x for x in points if not any(term.holds(x) for term in cover)), None)
+            conflict[witness] = negated
+        unit = "clause" if negated else "term"
+        raise NotInClass(f"the answers need more {unit}s than {self.concepts.terms}", list(conflict.items()))
+
+    def _point_query(self) -> Choice | None:
+        if self._witness is None:
+            return super()._point_query()
+        return Choice(self._ask_about(self._witness, self._witness), 0.0)
+
+    def heaviest(self) -> tuple[int, float]:
+        if self._witness is None:
+            return super().heaviest()
+        return self.concepts.name_of(self._population.cover(0)[: self.concepts.terms]), 0.0

@@ -1,0 +1,58 @@
+"""The version space when no size is given: DNFs and CNFs, with as many terms as the answers call for."""
+
+import math
+
+import numpy as np
+
+from oraclelearn.classes.dnf import Dnf
+from oraclelearn.errors import Stopped
+from oraclelearn.evidence import Evidence
+from oraclelearn.protocols import Protocol
+from oraclelearn.version_spaces.dnf.population import P, Population
+from oraclelearn.version_spaces.dnf.space import DnfSpace, holds_all
+
+MARGIN = 3.0  # bits by which the other direction must be shorter to take the lead
+
+
+class Outgrown(Stopped):
+    """The answers need more terms than sampling can afford."""
+
+
+class GrowingDnfSpace(DnfSpace):
+    """The direction that describes the answers in fewer bits chooses the queries. `concepts` follows it."""
+
+    def __init__(
+        self, inputs: int, protocol: Protocol, evidence: Evidence, rng: np.random.Generator, max_terms: int
+    ) -> None:
+        directions = [side for side in (False, True) if holds_all(protocol.hypotheses, Dnf(inputs, 1, None, side))]
+        super().__init__(Dnf(inputs, 1, None, directions[0]), protocol, evidence, rng)
+        self._populations = [Population(inputs, None, None, negated, rng) for negated in directions]
+        self._max_terms = max_terms
+        self._next_contest = 0
+
+    @property
+    def leader(self) -> Population:
+        return self._populations[0]
+
+    def _refit(self) -> Population:
+        bits, seen = self._fit(self.leader), len(self.constraints.examples)
+        if len(self._populations) > 1 and (seen >= self._next_contest or bits == math.inf):
+            rival_bits = self._fit(self._populations[1])
+            self._next_contest = 1 + int(seen * (2 if rival_bits > 1.5 * bits + 30 else 1.125))
+            if rival_bits + MARGIN < bits:
+                self._populations.reverse()
+                bits = rival_bits
+        if bits == math.inf:
+            raise Outgrown(f"the answers need more than {self._max_terms:,} terms")
+        leader = self.leader
+        self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
+        return leader
+
+    def _fit(self, population: Population) -> float:
+        """The shortest description among its members, or infinity past the limit."""
+        self._catch_up(population)
+        while not population.refit(1):
+            if population.term_counts().min() > self._max_terms:
+                return math.inf
+        too_many = population.term_counts().min() > self._max_terms
+        return math.inf if too_many else float(population.members.bits.min())
