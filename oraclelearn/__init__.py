@@ -11,8 +11,13 @@ _HOME = {
     "read_netlist": "formats",
     "write_netlist": "formats",
     "TeacherError": "errors",
+    "FlagTeacher": "teachers.flags",
+    "JsonTeacher": "teachers.pipes",
+    "LineTeacher": "teachers.pipes",
+    "Teacher": "teachers.base",
     "Result": "result",
     "learn": "learning",
+    "dimension": "analysis.dimension",
     "run_sweep": "sweep",
 }
 

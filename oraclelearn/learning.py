@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +13,6 @@ from oraclelearn.classes.base import AnyClass
 from oraclelearn.classes.registry import parse_class
 from oraclelearn.classes.sketch import Sketch
 from oraclelearn.errors import InputError, Undecided
-from oraclelearn.formats import check_output
 from oraclelearn.kernels import compile_seconds
 from oraclelearn.learners.base import Learner, Round
 from oraclelearn.learners.choose import make_learner
@@ -22,9 +21,11 @@ from oraclelearn.result import Progress, Queries, Result, Status
 from oraclelearn.run import Run
 from oraclelearn.teachers.base import Teacher
 from oraclelearn.teachers.circuit import CircuitTeacher
-from oraclelearn.teachers.examples import Examples, preload
+from oraclelearn.teachers.examples import Examples, known_examples
+from oraclelearn.teachers.flags import FlagTeacher
 from oraclelearn.teachers.function import FunctionTeacher
 from oraclelearn.teachers.journal import Journal
+from oraclelearn.teachers.journal_file import recorded_outputs
 from oraclelearn.teachers.knowledge import Knowledge
 from oraclelearn.teachers.ledger import Ledger
 from oraclelearn.teachers.oracle import Oracle
@@ -60,7 +61,6 @@ def learn(
     solver: str | None = None,
     examples: Examples | None = None,
     journal: str | Path | None = None,
-    save: Sequence[str | Path] | str | Path = (),
     on_round: Callable[[Round], None] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Result:
@@ -82,24 +82,22 @@ def learn(
     solver: the SAT back end.
     examples: answers known beforehand, as a PLA or CSV file or as a mapping from inputs to outputs.
     journal: a file that keeps every answer. If it exists, the run resumes.
-    save: files to write the function to, which are checked before the first query.
+    on_round, on_progress: called with each round of the learner, and after each answer.
 
     Raises InputError on bad input, and TeacherError if the teacher fails or contradicts itself.
     """
     planning.check_numbers(seed, max_queries, timeout, epsilon, delta)
-    with using_backend(solver), time_limit(timeout):
+    with using_backend(solver), time_limit(timeout), ExitStack() as stack:
         teacher = _teacher(target, inputs, outputs, vectorized, concepts, counterexamples, seed)
+        stack.enter_context(teacher.running())
         concept_class = parse_class(concepts, teacher.inputs)
         chosen = planning.choose_protocol(protocol, concept_class, hypotheses, costs or {}, teacher)
         if max_queries is None:
             planning.refuse_exponential(concept_class, chosen)
+        first_points = teacher.find_outputs(recorded_outputs(journal))
         groups = planning.choose_outputs(teacher, concept_class, only)
-        files = [save] if isinstance(save, str | Path) else save
-        for file in files:
-            check_output(file, teacher.inputs)
-        known = Knowledge(teacher)
-        given = 0 if examples is None else preload(examples, known)
-        settings = {
+        known = Knowledge(teacher, {} if examples is None else known_examples(examples, teacher))
+        settings = {  # all that decides which queries are asked
             "class": planning.class_label(concepts),
             "hypotheses": hypotheses and planning.class_label(hypotheses),
             "protocol": str(chosen),
@@ -112,24 +110,19 @@ def learn(
             "delta": delta,
             "solver": solver,
             "batch": teacher.batch,
-            "examples": given,
+            "examples": len(known.given),
         }
+        ledger = Ledger(known, stack.enter_context(closing(Journal(known, journal, settings))), max_queries)
+        # Answers known beforehand shape the hypotheses, so the points that test them must be new.
+        test_rng = np.random.default_rng([seed, TEST_STREAM, len(known.given), ledger.journal.preloaded])
+        tests = RandomTests(ledger, epsilon, delta, test_rng)
 
         def new_learner(oracle: Oracle, output: int) -> Learner:
             rng = np.random.default_rng([seed, LEARNER_STREAM, output])
             return make_learner(learner, engine, concept_class, oracle, rng)
 
-        with closing(teacher), closing(Journal(known, journal, settings)) as record:
-            ledger = Ledger(known, record, max_queries)
-            # Answers known beforehand shape the hypotheses, so the points that test them must be new.
-            rng = np.random.default_rng([seed, TEST_STREAM, given, record.preloaded])
-            tests = RandomTests(ledger, epsilon, delta, rng)
-            run = Run(concept_class, chosen, ledger, tests, groups, new_learner, check, on_round, on_progress)
-            result = _result_of(run, solver or DEFAULT_BACKEND)
-    if any(output.circuit for output in result.outputs):
-        for file in files:
-            result.save(file)
-    return result
+        run = Run(concept_class, chosen, ledger, tests, groups, new_learner, check, on_round, on_progress)
+        return _result_of(run, first_points, solver or DEFAULT_BACKEND)
 
 
 def _teacher(
@@ -151,15 +144,15 @@ def _teacher(
         raise InputError(
             f"a target is a file, an expression, a function, a circuit or a Teacher, not {target!r:.80}"
         )
-    return FunctionTeacher(
-        target, *planning.black_box_ports(inputs, outputs, concepts), vectorized=vectorized
-    )
+    inputs, outputs = planning.black_box_ports(inputs, outputs, concepts)
+    return FunctionTeacher(target, inputs, 1 if outputs is None else outputs, vectorized=vectorized)
 
 
-def _result_of(run: Run, solver: str) -> Result:
+def _result_of(run: Run, first_points: Sequence[int], solver: str) -> Result:
     start = time.perf_counter() - compile_seconds()
     stop: BaseException | None = None
     try:
+        run.ledger.members(first_points)
         run.finish()
     except (Undecided, KeyboardInterrupt) as error:
         stop = error
@@ -186,4 +179,6 @@ def _result_of(run: Run, solver: str) -> Result:
         solver=solver,
         replayed=ledger.journal.replayed,
         interrupted=isinstance(stop, KeyboardInterrupt),
+        of_flags=isinstance(ledger.teacher, FlagTeacher),
+        has_dont_cares=isinstance(ledger.teacher, CircuitTeacher) and bool(ledger.teacher.netlist.dont_cares),
     )

@@ -99,7 +99,7 @@ def choose_outputs(teacher: Teacher, concepts: AnyClass, only: str | int | None)
 def _check_order(kind: str, sketch: Sequence[str], target: Sequence[str]) -> None:
     if set(sketch) == set(target) and tuple(sketch) != tuple(target):
         raise InputError(
-            f"the sketch and the target have the same {kind} in different orders; they are matched by position"
+            f"sketch and target list their {kind} in two orders, but they are matched by position"
         )
 
 
@@ -116,14 +116,14 @@ def output_index(labels: Sequence[str], only: str | int) -> int:
 
 def black_box_ports(
     inputs: Ports | None, outputs: Ports | None, concepts: str | AnyClass
-) -> tuple[Ports, Ports]:
+) -> tuple[Ports, Ports | None]:
     """What is not given comes from the class, if that fixes its inputs."""
     if inputs is not None and outputs is not None:
         return inputs, outputs
     count = None if inputs is None else len(port_names(inputs, names.input_names))
     concepts = parse_class(concepts, count)
     if not isinstance(concepts, Sketch):
-        return concepts.inputs if inputs is None else inputs, 1 if outputs is None else outputs
+        return concepts.inputs if inputs is None else inputs, outputs
     named = inputs is not None and not isinstance(inputs, int)
     return inputs if named else concepts.input_names, concepts.output_names if outputs is None else outputs
 

@@ -106,6 +106,8 @@ class Result:
     solver: str
     replayed: int  # of the queries and checks, those that the journal answered
     interrupted: bool
+    of_flags: bool  # the inputs are a command's flags, and the output says that it fails
+    has_dont_cares: bool  # which were read as 0
 
     def __getitem__(self, label: str) -> Output:
         return {output.label: output for output in self.outputs}[label]
@@ -151,6 +153,18 @@ class Result:
 
         write_netlist(self.netlist, path)
 
+    def expressions(self) -> list[Any]:
+        """A PyEDA expression for each output."""
+        from oraclelearn.formats.pyeda import to_expressions
+
+        return to_expressions(self.netlist)
+
+    def bdds(self) -> list[Any]:
+        """A PyEDA binary decision diagram for each output."""
+        from oraclelearn.formats.pyeda import to_bdds
+
+        return to_bdds(self.netlist)
+
     def dependency_graph(self) -> "networkx.DiGraph":
         """A signed edge from each input to each output that depends on it."""
         from oraclelearn.formats.dependencies import dependency_graph
@@ -172,6 +186,7 @@ class Result:
             "inputs": list(self.input_names),
             "outputs": [self._output_dict(output) for output in self.outputs],
             "parameters": dict(self.parameters),
+            "dont_cares_read_as_0": self.has_dont_cares,
             "oracle_calls": dict(self.oracle_calls),
             "solver": self.solver,
         }
@@ -185,6 +200,17 @@ class Result:
             "note": output.note,
             "conflict": [{"x": to_text(x, len(self.input_names)), "value": v} for x, v in output.conflict],
         }
+
+    def __str__(self) -> str:
+        """What `oraclelearn learn` prints."""
+        from oraclelearn.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from oraclelearn.display import as_html
+
+        return as_html(self)
 
     def __repr__(self) -> str:
         return f"<Result: {self.status}, {self.queries.total} queries, {self.formula}>"

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Sized
+from contextlib import closing, contextmanager
 from numbers import Integral
 
 from oraclelearn.errors import InputError
@@ -48,6 +49,19 @@ class Teacher(ABC):
     def identity(self) -> dict[str, object]:
         """What a journal stores, as JSON, to know this target from another with the same names."""
         return {"teacher": type(self).__name__}
+
+    def find_outputs(self, recorded: Sequence[str] | None) -> list[int]:
+        """A teacher that must ask to know its outputs does so now, unless a journal has recorded them.
+
+        Returns the points that this takes, which the run then counts as its first queries.
+        """
+        return []
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The span of one run."""
+        with closing(self):
+            yield
 
     def close(self) -> None:  # noqa: B027 (most teachers hold nothing)
         """Release processes and files."""

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,9 +70,8 @@ class JournalFile:
         if not header or header.get("journal") != "oraclelearn" or not isinstance(header.get("target"), dict):
             raise InputError(f"{self.path} is not an oraclelearn journal; it was left untouched")
         if header.get("version") != VERSION:
-            raise InputError(
-                f"the journal {self.path} has version {header.get('version')!r}, which needs a newer oraclelearn"
-            )
+            version = header.get("version")
+            raise InputError(f"the journal {self.path} has version {version!r}; it needs a newer oraclelearn")
         theirs, ours = header["target"], json.loads(self._header)["target"]
         for key in {**ours, **theirs}:
             if theirs.get(key) != ours.get(key):
@@ -96,6 +96,15 @@ class JournalFile:
 
     def close(self) -> None:
         self._file.close()
+
+
+def recorded_outputs(path: str | Path | None) -> list[str] | None:
+    """The outputs that a journal's header names. What is wrong with the file shows when it is opened."""
+    with suppress(OSError, TypeError, KeyError, ValueError, RecursionError):
+        if path is not None and Path(path).is_file():
+            with Path(path).open("rb") as file:
+                return [str(name) for name in json.loads(file.readline(MAX_BYTES))["target"]["outputs"]]
+    return None
 
 
 def _encode(line: Line) -> bytes:

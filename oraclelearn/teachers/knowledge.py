@@ -1,6 +1,7 @@
 """What is known of the target, and the check that a new answer agrees with it."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from oraclelearn.errors import TeacherError
 from oraclelearn.evidence import Evidence
@@ -15,9 +16,9 @@ FLAKY_HINT = "If the target is flaky, --repeat N takes a majority of N runs."
 
 
 class Knowledge:
-    def __init__(self, teacher: Teacher) -> None:
-        self.teacher = teacher
-        self.outputs_at: dict[int, int] = {}  # Mem answers, which all outputs share
+    def __init__(self, teacher: Teacher, given: Mapping[int, int]) -> None:
+        self.teacher, self.given = teacher, given
+        self.outputs_at = dict(given)  # the given examples and the Mem answers, which all outputs share
         # For each output, its other examples: the value at a point, and where that came from.
         self._examples: dict[int, dict[int, tuple[bool, str]]] = defaultdict(dict)
         self._confirmed: dict[int, ConfirmedClaims] = defaultdict(lambda: ConfirmedClaims(teacher.inputs))
@@ -76,7 +77,7 @@ class Knowledge:
                 self._check_example(x, output, bool(outputs >> output & 1), "the answer to mem")
 
     def _check_example(self, x: int, output: int, value: bool, source: str) -> None:
-        if self._wary and (earlier := self._source_against(x, output, value)):
+        if earlier := self._source_against(x, output, value):
             raise self._conflict(x, output, value, earlier, source)
 
     def _check_claim(self, query: Query, output: int, source: str) -> None:
@@ -90,11 +91,11 @@ class Knowledge:
 
     def _source_against(self, x: int, output: int, value: bool) -> str | None:
         if x in self.outputs_at and self.outputs_at[x] >> output & 1 != value:
-            return "the answer to mem"
+            return "the given examples" if x in self.given else "the answer to mem"
         earlier, source = self._examples[output].get(x, (value, ""))
         if earlier != value:
             return source
-        claim = self._confirmed[output].against(x, value)
+        claim = self._confirmed[output].against(x, value) if self._wary else None
         return claim and f"yes to {describe(claim, self.teacher.inputs)}"
 
     def _conflict(self, x: int, output: int, value: bool, earlier: str, later: str) -> TeacherError:

@@ -23,7 +23,7 @@ def open_target(target: Any, inputs: int | Sequence[str] | None) -> Netlist | No
         return Netlist(target, labels, names.output_names(len(target.outputs)))
     if isinstance(target, str | Path):
         target = read_target(target)
-    elif type(target).__module__.startswith("pyeda."):
+    elif isinstance(target, list | tuple) or type(target).__module__.startswith("pyeda."):
         from oraclelearn.formats.pyeda import from_pyeda
 
         target = from_pyeda(target)

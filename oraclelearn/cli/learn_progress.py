@@ -1,0 +1,89 @@
+"""What `oraclelearn learn` shows on standard error while it runs."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+from oraclelearn.formula import quoted
+from oraclelearn.learners.base import Round
+from oraclelearn.result import Progress
+from oraclelearn.teachers.claims import describe
+from oraclesolvers.bits import to_text
+
+TERMINAL_INTERVAL, LOG_INTERVAL = (
+    0.05,
+    60.0,
+)  # seconds between updates of the line, and between lines of a log
+
+
+class Reporter:
+    """A live line on a terminal, a line a minute in a log, or with `trace` a line for each round."""
+
+    def __init__(self, inputs: int, trace: bool, greeting: str | None) -> None:
+        self._inputs, self._trace, self._greeting = inputs, trace, greeting
+        self._progress: Progress | None = None
+        self._bits_left: float | None = None
+        self._live: Any = None
+        self._due = time.monotonic() + LOG_INTERVAL
+
+    @contextmanager
+    def showing(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if sys.stderr.isatty() and not self._trace:
+                from rich.console import Console
+
+                self._live = stack.enter_context(Console(stderr=True).status("waiting for the first answer"))
+                self._due = 0.0
+            yield
+
+    def on_progress(self, progress: Progress) -> None:
+        if self._greeting:
+            print(self._greeting, file=sys.stderr, flush=True)  # the live line makes room for print alone
+            self._greeting = None
+        if self._progress is None or self._progress.output != progress.output:
+            self._bits_left = None
+            if self._trace and progress.output is not None and progress.outputs > 1:
+                click.echo(f"output {quoted(progress.output)}", err=True)
+        self._progress = progress
+        if not self._trace and time.monotonic() >= self._due:
+            self._due = time.monotonic() + (TERMINAL_INTERVAL if self._live else LOG_INTERVAL)
+            self._show(self._status(progress))
+
+    def on_round(self, event: Round) -> None:
+        self._bits_left = event.bits_left
+        if self._trace and self._progress:
+            figures = (("bias", event.bias), ("goodness", event.goodness), ("bits left", event.bits_left))
+            known = "".join(f"  {name} {value:.2f}" for name, value in figures if value is not None)
+            click.echo(f"{self._progress.queries:6}  {self._exchange(event)}{known}", err=True)
+
+    def _exchange(self, event: Round) -> str:
+        if event.query is None or event.answer is None:
+            return "a heavy name moves into W"
+        reply = "yes" if event.answer.yes else "no "
+        if event.answer.x is not None:
+            reply = f"no, at {to_text(event.answer.x, self._inputs)}"
+        return f"{describe(event.query, self._inputs)} -> {reply}"
+
+    def _status(self, progress: Progress) -> str:
+        parts = [f"{progress.queries:,} queries"]
+        if progress.output is not None and progress.outputs > 1:
+            parts.insert(0, f"{quoted(progress.output)} ({progress.outputs_done + 1} of {progress.outputs})")
+        if progress.checks:
+            parts.append(f"{progress.checks:,} checks")
+        if progress.test:
+            parts.append("testing: {:,} of {:,} passed".format(*progress.test))
+        elif self._bits_left is not None:
+            parts.append(f"about {self._bits_left:.0f} bits left")
+        return ", ".join(parts)
+
+    def _show(self, status: str) -> None:
+        if self._live:
+            from rich.text import Text
+
+            self._live.update(Text(status))
+        else:
+            click.echo(status, err=True)

@@ -1,0 +1,101 @@
+"""A result in words, for the terminal and for notebooks."""
+
+from collections.abc import Iterator
+from html import escape
+from shlex import join
+
+from oraclelearn.formula import quoted
+from oraclelearn.result import Output, Result, Status
+from oraclesolvers.bits import ones, to_text
+
+LONGEST_GUESS = 1000  # characters; a result is always shown whole
+CONFLICT_ROWS = 20
+
+_HEADLINE = {
+    Status.IDENTIFIED: "identified, assuming the target is in the class",
+    Status.TESTED: "tested, not proved",
+}
+
+
+def as_text(result: Result) -> str:
+    several = len(result.outputs) > 1
+    lines = []
+    for output in result.outputs:
+        if several:
+            lines += [_formula_line(result, output) or quoted(output.label), f"    {_aside(output)}"]
+        elif formula := _formula_line(result, output):
+            lines.append(formula)
+    return "\n".join([*lines, *[""] * bool(lines), *_summary(result)])
+
+
+def as_html(result: Result) -> str:
+    def row(tag: str, *cells: str) -> str:
+        return (
+            "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in cells) + "</tr>"
+        )
+
+    rows = [row("td", output.label, _formula(output), _aside(output)) for output in result.outputs]
+    summary = escape("\n".join(_summary(result)))
+    return f"<table>{row('th', 'output', 'formula', 'status')}{''.join(rows)}</table><pre>{summary}</pre>"
+
+
+def _formula(output: Output) -> str:
+    formula = output.formula or ""
+    if output.status == Status.STOPPED and len(formula) > LONGEST_GUESS:
+        return f"{formula[:LONGEST_GUESS]} … ({len(formula):,} characters in all)"
+    return formula
+
+
+def _formula_line(result: Result, output: Output) -> str:
+    if output.formula is None:
+        return ""
+    line = f"{quoted(output.label)} = {_formula(output)}"
+    if result.of_flags:
+        line = {"0": "never fails", "1": "always fails"}.get(output.formula, f"fails when {_formula(output)}")
+    return f"best so far: {line}" if output.status == Status.STOPPED else line
+
+
+def _aside(output: Output) -> str:
+    note = f": {output.note}" if output.status.exit_code else ""
+    return f"{output.status}{note}" + (f", {output.queries}" if output.queries.total else "")
+
+
+def _summary(result: Result) -> Iterator[str]:
+    yield f"{_HEADLINE.get(result.status, result.status)}: {result.note}"
+    yield from _conflict(result)
+    if result.parameters:
+        yield "parameters: " + " ".join(f"{quoted(name)}={bit}" for name, bit in result.parameters.items())
+    if result.has_dont_cares:
+        yield "don't cares were read as 0"
+    yield _cost(result)
+
+
+def _conflict(result: Result) -> Iterator[str]:
+    rows = [(output, x, value) for output in result.outputs for x, value in output.conflict]
+    if rows:
+        order = (
+            ""
+            if result.of_flags
+            else f" (inputs in the order {' '.join(map(quoted, result.input_names)):.300})"
+        )
+        yield f"these answers conflict{order}:"
+    for output, x, value in rows[:CONFLICT_ROWS]:
+        if result.of_flags:
+            yield f"  {'fails ' if value else 'passes'} with {join(result.input_names[i] for i in ones(x)) or 'no flags'}"
+        else:
+            yield f"  {to_text(x, len(result.input_names))}  {quoted(output.label)} = {int(value)}"
+    if len(rows) > CONFLICT_ROWS:
+        yield f"  and {len(rows) - CONFLICT_ROWS:,} more"
+
+
+def _cost(result: Result) -> str:
+    total, checks = result.queries.total, result.checks.total
+    parts = f"{result.learning:,} learning + {result.testing:,} testing" if result.testing else result.queries
+    text = f"{'runs' if result.of_flags else 'queries'}: {total:,}"
+    if total and (result.testing or not result.of_flags):
+        text += f" ({parts})"
+    if checks:
+        text += f", and {checks:,} to check"
+    if result.replayed:
+        text += f"; {result.replayed:,} came from the journal"
+    return f"{text}; {result.seconds:,.2f} s"

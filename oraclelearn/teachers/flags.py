@@ -1,0 +1,83 @@
+"""A teacher that runs a command once for each query, with the chosen flags."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from shlex import join
+from tempfile import TemporaryFile
+from typing import IO
+
+from oraclelearn.errors import InputError
+from oraclelearn.teachers.children import Hung, how_it_ended
+from oraclelearn.teachers.program import QUERY_TIMEOUT, Command, Program
+from oraclesolvers.bits import ones
+
+PLACEHOLDER = "{flags}"
+CANNOT_RUN = (126, 127)  # how a shell says that it could not start a command
+ERROR_BYTES = 400  # of a failed run's standard error, shown in the message
+
+
+class FlagTeacher(Program):
+    """The output is true where the command fails: where it exits with an ordinary status other than 0.
+
+    Each flag is one argument. They go in place of the word `{flags}`, or else at the end.
+    """
+
+    def __init__(
+        self,
+        command: Command,
+        flags: Sequence[str],
+        *,
+        crash_is_true: bool = False,
+        hang_is_true: bool = False,
+        query_timeout: float = QUERY_TIMEOUT,
+        jobs: int = 1,
+        repeat: int = 1,
+    ) -> None:
+        super().__init__(command, flags, ["fails"], query_timeout=query_timeout, jobs=jobs, repeat=repeat)
+        if not self.input_names or "" in self.input_names:
+            raise InputError("give at least one flag, and no empty one")
+        if any(PLACEHOLDER in word and word != PLACEHOLDER for word in self.command):
+            raise InputError(
+                f"{PLACEHOLDER} must be a word of its own; for a shell, write sh -c '... \"$@\" ...' sh"
+            )
+        self.crash_is_true, self.hang_is_true = crash_is_true, hang_is_true
+
+    def identity(self) -> dict[str, object]:
+        hang = self.query_timeout if self.hang_is_true else None
+        return super().identity() | {"crash_is_true": self.crash_is_true, "hang_is_true_after": hang}
+
+    def show(self, x: int) -> str:
+        return join(self._flags(x)) or "(no flags)"
+
+    def _flags(self, x: int) -> list[str]:
+        return [self.input_names[i] for i in ones(x)]
+
+    def _run(self, x: int) -> int:
+        template = self.command if PLACEHOLDER in self.command else [*self.command, PLACEHOLDER]
+        words = [part for word in template for part in (self._flags(x) if word == PLACEHOLDER else [word])]
+        nothing = subprocess.DEVNULL
+        with TemporaryFile() as errors:
+            try:
+                with (
+                    self._children.start(words, stdin=nothing, stdout=nothing, stderr=errors) as process,
+                    self._children.waiting(process, self.query_timeout),
+                ):
+                    status = process.wait()
+            except Hung:
+                if self.hang_is_true:
+                    return 1
+                advice = "Raise --query-timeout, or count this as a failing run with --hang-is-true."
+                raise self._failure(
+                    f"still ran after {self.query_timeout:g} s", self.show(x), advice
+                ) from None
+            if status in CANNOT_RUN or (status < 0 and not self.crash_is_true):
+                advice = "To count this as a failing run, add --crash-is-true." if status < 0 else ""
+                raise self._failure(how_it_ended(status), self.show(x) + _last_words(errors), advice)
+        return int(status != 0)
+
+
+def _last_words(errors: IO[bytes]) -> str:
+    errors.seek(max(errors.seek(0, os.SEEK_END) - ERROR_BYTES, 0))
+    text = errors.read(ERROR_BYTES).decode(errors="replace").strip()
+    return text and f"\n  its last words: {text!r}"
