@@ -17,7 +17,8 @@ from oraclesolvers.words import at_most, less
 @pytest.fixture(params=["simulation", "sat"])
 def route(request, monkeypatch):
     if request.param == "sat":
-        monkeypatch.setattr(listing, "_MOST_DIMENSIONS", -1)
+        monkeypatch.setattr(listing, "_QUICK_WORK", -1)
+        monkeypatch.setattr(listing, "_MOST_WORK", -1)
     return request.param
 
 

@@ -4,7 +4,7 @@ A row is an integer: bit i is the coefficient of variable i, and the bit after t
 side. The points that satisfy some rows are their cell. Each further row halves it, on average.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -40,20 +40,24 @@ def eliminate(rows: Sequence[int], width: int) -> dict[int, int] | None:
     return solved
 
 
-def cell_columns(solved: dict[int, int], width: int) -> list[int]:
-    """Simulation columns that list every point of a cell."""
+def cell_blocks(solved: dict[int, int], width: int, dimensions: int) -> Iterator[list[int]]:
+    """Simulation columns that list a cell, 2^dimensions points at a time, in the order of `cell_point`."""
     free = [i for i in range(width) if i not in solved]
-    column = dict(zip(free, truth_columns(len(free)), strict=True))
-    column[width] = (1 << (1 << len(free))) - 1
-    for pivot, row in solved.items():
-        column[pivot] = 0
-        for i in ones(row ^ 1 << pivot):
-            column[pivot] ^= column[i]
-    return [column[i] for i in range(width)]
+    column = [0] * width
+    for i, pattern in zip(free, truth_columns(dimensions), strict=False):
+        column[i] = pattern
+        for pivot, row in solved.items():
+            if row >> i & 1:
+                column[pivot] ^= pattern
+    everywhere = (1 << (1 << dimensions)) - 1
+    both_signs = [(pattern, pattern ^ everywhere) for pattern in column]
+    for start in range(0, 1 << len(free), 1 << dimensions):  # each block is a shifted copy of the first
+        shift = cell_point(solved, width, start)
+        yield [signs[shift >> i & 1] for i, signs in enumerate(both_signs)]
 
 
 def cell_point(solved: dict[int, int], width: int, index: int) -> int:
-    """The point at one position of `cell_columns`."""
+    """The point of a cell whose free variables spell the index."""
     point = 1 << width
     for i in range(width):
         if i not in solved:

@@ -1,5 +1,6 @@
 """Two ways to list a cell. Each member, and the proof that there are no more, is one oracle call."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -7,85 +8,111 @@ from oraclesolvers.bits import ones, pack
 from oraclesolvers.calls import NP, oracle_call
 from oraclesolvers.cnf import Clause, Cnf
 from oraclesolvers.counting.constraints import Constraints
-from oraclesolvers.counting.hashing import cell_columns, cell_point
+from oraclesolvers.counting.hashing import cell_blocks, cell_point
 from oraclesolvers.limits import check_time
 from oraclesolvers.sat import new_backend
 from oraclesolvers.verdict import Verdict
 
-_MOST_DIMENSIONS = 20
-_LOG_SIMULATED_BITS = 29  # gates × points; past this, SAT is quicker
+# The work of simulating a cell is its points times the gates. These are logarithms.
+_QUICK_WORK = 28  # is done at once
+_MOST_WORK = 35  # is done if SAT finds the cell hard
+_WORK_PER_CONFLICT = 24  # of one call; a cell takes dozens of calls
+_BLOCK = 16  # points that are simulated together
 
 
-def simulated_dimensions(constraints: Constraints) -> int:
-    """The most that a cell can have for `by_simulation`."""
-    if constraints.hidden:
-        return -1
-    return min(_MOST_DIMENSIONS, _LOG_SIMULATED_BITS - len(constraints.sieve().gates).bit_length())
+def quick_dimensions(constraints: Constraints) -> int:
+    """A cell of up to so many dimensions is simulated at once. Negative if none can be."""
+    return -1 if constraints.hidden else _QUICK_WORK - _log_gates(constraints)
 
 
-def by_simulation(constraints: Constraints, solved: dict[int, int], known: Sequence[int]) -> Iterator[int]:
-    """Try all points of the cell at once. For dense sets, whose cells are small."""
-    check_time()
-    over, skipped = constraints.over, set(known)
-    width, position = len(over), {bit: i for i, bit in enumerate(over)}
-    columns, everywhere = cell_columns(solved, width), (1 << (1 << width - len(solved))) - 1
-    [left] = constraints.sieve().simulate(columns, everywhere)
-
-    def value(point: int, inputs: Sequence[int]) -> int:
-        return pack(point >> position[bit] & 1 for bit in inputs)
-
+def list_cell(constraints: Constraints, solved: dict[int, int], known: Sequence[int]) -> Iterator[int]:
+    """The members that are not `known`. SAT suits structured sets, and simulation dense ones."""
+    known = list(known)
+    work = math.inf if constraints.hidden else len(constraints.over) - len(solved) + _log_gates(constraints)
+    if work > _QUICK_WORK:
+        conflicts = 100 + (1 << int(work) >> _WORK_PER_CONFLICT) if work <= _MOST_WORK else None
+        cell = _CellSolver(constraints, solved, known)
+        while (verdict := cell.has_another(conflicts)) is Verdict.TRUE:
+            known.append(cell.take())
+            yield known[-1]
+        if verdict is Verdict.FALSE:
+            return
+        check_time()  # otherwise it was the budget that ran out
+    candidates = _simulate(constraints, solved, set(known))
     while True:
         with oracle_call(constraints.level) as call:
-            call.verdict = Verdict.FALSE
-            while left and not call.verdict:
-                index = left.bit_length() - 1
-                left ^= 1 << index
-                point = cell_point(solved, width, index)
-                if point not in skipped:
-                    instances = constraints.refute(partial(value, point))
-                    call.verdict = Verdict.of(not instances)
-                    for instance in instances:
-                        left &= constraints.graph.extract(over, [instance]).simulate(columns, everywhere)[0]
-        if not call.verdict:
+            point = next(candidates, None)
+            call.verdict = Verdict.of(point is not None)
+        if point is None:
             return
         yield point
 
 
-def by_sat(constraints: Constraints, solved: dict[int, int], known: Sequence[int]) -> Iterator[int]:
-    """Block each member that is found. A new solver for each cell keeps old XORs out of the way."""
-    cell = _CellSolver(constraints, solved)
-    for point in known:
-        cell.block(point)
-    while cell.has_another():
-        point = cell.backend.values(range(1, len(constraints.over) + 1))
-        yield point
-        cell.block(point)
+def _log_gates(constraints: Constraints) -> int:
+    return (len(constraints.sieve().gates) + len(constraints.over)).bit_length()
+
+
+def _simulate(constraints: Constraints, solved: dict[int, int], skipped: set[int]) -> Iterator[int]:
+    over = constraints.over
+    width, position = len(over), {bit: i for i, bit in enumerate(over)}
+    dimensions = max(0, min(_BLOCK, width - len(solved), _QUICK_WORK - _log_gates(constraints)))
+    everywhere = (1 << (1 << dimensions)) - 1
+
+    def value(point: int, inputs: Sequence[int]) -> int:
+        return pack(point >> position[bit] & 1 for bit in inputs)
+
+    for block, columns in enumerate(cell_blocks(solved, width, dimensions)):
+        check_time()
+        [left] = constraints.sieve().simulate(columns, everywhere)
+        while left:
+            index = left.bit_length() - 1
+            left ^= 1 << index
+            point = cell_point(solved, width, block << dimensions | index)
+            if point in skipped:
+                continue
+            instances = constraints.refute(partial(value, point))
+            for instance in instances:
+                left &= constraints.graph.extract(over, [instance]).simulate(columns, everywhere)[0]
+            if not instances:
+                yield point
 
 
 class _CellSolver:
-    def __init__(self, constraints: Constraints, solved: dict[int, int]) -> None:
+    """A new solver for each cell keeps old XORs out of the way."""
+
+    def __init__(self, constraints: Constraints, solved: dict[int, int], known: Sequence[int]) -> None:
         self._constraints = constraints
         width = len(constraints.over)
         self._free = [i for i in range(width) if i not in solved]
         self._own = Cnf(xors=[_xor(row, width) for row in solved.values()])  # what only this cell has
-        self.backend = new_backend(constraints.backend, "cryptominisat" if solved else "cadical195")
+        self._solver = new_backend(constraints.backend, "cryptominisat" if solved else "cadical195")
         cnf = constraints.clauses()
-        self.backend.load(cnf)
-        self.backend.load(self._own)
+        self._solver.load(cnf)
+        self._solver.load(self._own)
         # The variables that cutting the XORs took lie between the present ones and any later ones.
-        self._last, self._gap = cnf.variables, self.backend.variables - cnf.variables
+        self._last, self._gap = cnf.variables, self._solver.variables - cnf.variables
         self._loaded = len(cnf.clauses)
+        for point in known:
+            self._block(point)
 
-    def block(self, point: int) -> None:
+    def take(self) -> int:
+        """The member that `has_another` found."""
+        point = self._solver.values(range(1, len(self._constraints.over) + 1))
+        self._block(point)
+        return point
+
+    def _block(self, point: int) -> None:
         """The free variables settle the rest."""
         clause = [-i - 1 if point >> i & 1 else i + 1 for i in self._free]
         self._own.clauses.append(clause)
-        self.backend.add_clause(clause)
+        self._solver.add_clause(clause)
 
-    def has_another(self) -> Verdict:
+    def has_another(self, conflicts: int | None) -> Verdict:
         level = self._constraints.level
         with oracle_call(level, self._problem if level == NP else None) as call:
-            while (verdict := self.backend.solve()) and self._constraints.refute(self._value):
+            while (verdict := self._solver.solve((), conflicts)) is Verdict.TRUE:
+                if not self._constraints.refute(self._value):
+                    break
                 self._catch_up()
             call.verdict = verdict
         return verdict
@@ -95,12 +122,12 @@ class _CellSolver:
         return Cnf(cnf.variables, cnf.clauses + self._own.clauses, self._own.xors)
 
     def _value(self, inputs: Sequence[int]) -> int:
-        return self.backend.values(self._shifted(self._constraints.variables(inputs)))
+        return self._solver.values(self._shifted(self._constraints.variables(inputs)))
 
     def _catch_up(self) -> None:
         cnf = self._constraints.clauses()
         new = [self._shifted(clause) for clause in cnf.clauses[self._loaded :]]
-        self.backend.load(Cnf(cnf.variables + self._gap, new))
+        self._solver.load(Cnf(cnf.variables + self._gap, new))
         self._loaded = len(cnf.clauses)
 
     def _shifted(self, clause: Clause) -> Clause:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from oraclesolvers.counting.constraints import Constraints
 from oraclesolvers.counting.hashing import eliminate, in_cell
-from oraclesolvers.counting.listing import by_sat, by_simulation, simulated_dimensions
+from oraclesolvers.counting.listing import list_cell, quick_dimensions
 from oraclesolvers.graph import Graph
 
 
@@ -33,7 +33,7 @@ class ModelSet:
     @property
     def cheap_rows(self) -> int:
         """With this many rows or more, a cell is small enough to be listed by simulation."""
-        return self.width - simulated_dimensions(self._constraints)
+        return self.width - quick_dimensions(self._constraints)
 
     def members(self, limit: int, rows: Sequence[int] = (), known: Iterable[int] = ()) -> list[int]:
         """All members in the cell of the rows, or `limit` of them if there are that many.
@@ -43,6 +43,5 @@ class ModelSet:
         found = [point for point in dict.fromkeys(known) if in_cell(point, rows, self.width)]
         solved = eliminate(rows, self.width)
         if solved is not None and len(found) < limit:
-            lister = by_simulation if len(solved) >= self.cheap_rows else by_sat
-            found += islice(lister(self._constraints, solved, found.copy()), limit - len(found))
+            found += islice(list_cell(self._constraints, solved, found.copy()), limit - len(found))
         return found[:limit]

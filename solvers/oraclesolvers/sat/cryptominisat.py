@@ -23,7 +23,8 @@ class CryptoMiniSat(Backend):
 
     def __init__(self) -> None:
         super().__init__()
-        self._solver = pycryptosat.Solver()
+        # Its local search takes longer at the start than most hash cells take in all.
+        self._solver = pycryptosat.Solver(options={"sls": "0"})
 
     def _add_clauses(self, clauses: Sequence[Clause]) -> None:
         self._solver.add_clauses(clauses)
