@@ -95,7 +95,7 @@ def _build(spec: str, inputs: int | None) -> AnyClass:
         return import_module("oraclelearn.csc.catalog").parse(text)
     factory = _factory(name)
     try:
-        arguments = _arguments(_options(factory), text)
+        arguments = parse_options(factory, text)
     except InputError as error:
         raise InputError(f"in the class {spec!r}, {error}; the form is {usage(name)}") from None
     if parameter := inspect.signature(factory).parameters.get("inputs"):
@@ -106,8 +106,9 @@ def _build(spec: str, inputs: int | None) -> AnyClass:
     return factory(**arguments)
 
 
-def _arguments(options: dict[str, inspect.Parameter], text: str) -> dict[str, Any]:
-    parts = text.split(",")
+def parse_options(factory: Factory, text: str) -> dict[str, Any]:
+    """The factory's arguments, from text such as 'terms=4,width=3'."""
+    options, parts = _options(factory), text.split(",")
     arguments: dict[str, Any] = {}
     first = next(iter(options.values()), None)
     if first and _kind(first) is Path:  # a file's name may hold commas, so it runs up to the first option

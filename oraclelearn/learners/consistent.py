@@ -1,14 +1,12 @@
 """What the two SAT baselines share: any consistent concept will do, and an unbounded class grows to fit."""
 
-from collections.abc import Iterator
-from itertools import count
+from dataclasses import replace
 
 import numpy as np
 
-from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
-from oraclelearn.classes.circuit import Circuits
-from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.base import AnyClass
 from oraclelearn.classes.representation import express
+from oraclelearn.classes.sizes import sizes
 from oraclelearn.errors import InputError, NotInClass
 from oraclelearn.learners.base import Hypothesis, Learner
 from oraclelearn.learners.stand_ins import Asking, counterexample
@@ -19,7 +17,7 @@ from oraclelearn.version_spaces.symbolic import ConsistentNames
 class ConsistentLearner(Learner):
     def __init__(self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator) -> None:
         super().__init__(concepts, oracle, rng)
-        self._sizes = _sizes(concepts)
+        self._sizes = sizes(concepts)
         self._names = ConsistentNames(next(self._sizes), oracle.evidence)
         self._guess: Hypothesis | None = None
 
@@ -34,8 +32,8 @@ class ConsistentLearner(Learner):
 
     def _adopt(self, name: int) -> Hypothesis:
         sized = self._names.concepts
-        cover = sized.cover(name) if isinstance(sized, Dnf) and not sized.negated else None
-        self._guess = Hypothesis(sized.concept(name), name if sized is self.concepts else None, cover)
+        guess = Hypothesis.of(sized, name)
+        self._guess = guess if sized is self.concepts else replace(guess, name=None)
         return self._guess
 
     def _is_accepted(self, guess: Hypothesis) -> Asking[bool]:
@@ -47,11 +45,3 @@ class ConsistentLearner(Learner):
 
     def hypothesis(self) -> Hypothesis | None:
         return self._guess
-
-
-def _sizes(concepts: AnyClass) -> Iterator[ConceptClass]:
-    if not isinstance(concepts, Unbounded):
-        return iter([concepts])
-    if concepts.form == "circuit":
-        return (Circuits(concepts.inputs, gates) for gates in count())
-    return (Dnf(concepts.inputs, terms, negated=concepts.form == "cnf") for terms in count(1))

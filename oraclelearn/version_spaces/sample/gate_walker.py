@@ -19,7 +19,7 @@ LEFT, RIGHT = 1, 2  # columns of a gate's row, after its operator
 
 
 class GateWalker(Walker):
-    hottest, coldest = 0.5, 3.0
+    hottest, coldest = 2.0, 12.0  # any warmer, and the walk sinks into the many names of constants
 
     def __init__(self, concepts: Circuits) -> None:
         self.concepts, self.inputs, self.steps = concepts, concepts.inputs, SWEEPS * (concepts.gates + 1)

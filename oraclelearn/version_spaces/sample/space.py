@@ -7,10 +7,9 @@ import numpy as np
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.representation import express
-from oraclelearn.cubes import Cube
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
-from oraclelearn.protocols import EQ, PROJ_EQ, SUB, SUP, Protocol, Query
+from oraclelearn.protocols import EQ, Protocol, Query
 from oraclelearn.version_spaces.base import Choice, VersionSpace
 from oraclelearn.version_spaces.candidates import no_query
 from oraclelearn.version_spaces.committee import Committee
@@ -131,21 +130,14 @@ class SampleSpace(VersionSpace):
     def _confirmation(self, concept: Circuit) -> list[Query] | None:
         """The queries still to be answered "yes" to prove the concept right, if the protocol has such."""
         protocol = self.protocol
-        if EQ in protocol and not protocol.eq_by_tests:
-            types = [EQ]
-        elif PROJ_EQ in protocol:
-            types = [PROJ_EQ]
-        elif SUB in protocol and SUP in protocol:
-            types = [SUB, SUP]
-        else:
+        if not protocol.confirming or protocol.eq_by_tests:
             return None
         hypothesis = (
             concept if protocol.hypotheses == self.concepts else express(protocol.hypotheses, concept)
         )
-        if hypothesis is None:
-            return None
-        queries = [Query(t, None, hypothesis, Cube(0, 0) if t.takes_cube else None) for t in types]
-        return [query for query in queries if not self._constraints.implies(query)]
+        return hypothesis and [
+            q for q in protocol.confirmations(hypothesis) if not self._constraints.implies(q)
+        ]
 
     def good_query(self) -> Choice:
         if choice := self._committee.best_query():
