@@ -18,6 +18,7 @@ _HOME = {
     "Result": "result",
     "learn": "learning",
     "dimension": "analysis.dimension",
+    "minimize": "analysis.minimize",
     "run_sweep": "sweep",
 }
 

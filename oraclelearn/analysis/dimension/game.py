@@ -1,0 +1,163 @@
+"""The game between learner and teacher (Section 2.1), written out in full for a small class.
+
+A set of concepts is an integer whose bit i stands for concept i. An answer is the set that it keeps.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
+from oraclelearn.classes.enumeration import enumerate_concepts, to_int
+from oraclelearn.classes.registry import parse_class
+from oraclelearn.classes.table import Table, table_circuit
+from oraclelearn.covers import cover_of
+from oraclelearn.cubes import Cube
+from oraclelearn.errors import Stopped
+from oraclelearn.formats.names import input_names
+from oraclelearn.formula import cover_formula
+from oraclelearn.protocols import MEM, Protocol, QueryType, parse_types
+from oraclelearn.teachers.adversary import example_sets
+from oraclesolvers.bits import ones, to_text
+from oraclesolvers.graph import Graph
+from oraclesolvers.limits import check_time
+
+MAX_INPUTS = 12
+MAX_QUERIES = 200_000
+MAX_BITS = 1 << 31  # concepts times answers: 256 MB
+MAX_CELLS = 1 << 26  # points times queries, or times concepts
+
+
+class Move(NamedTuple):
+    """A query. `subject` is the point of a Mem query, and otherwise the truth table of the hypothesis."""
+
+    type: QueryType
+    subject: int
+    cube: Cube | None = None
+
+
+class Game:
+    """Answer 2x + v is the example "the target is v at x". Answer 2·points + q is a yes to query q."""
+
+    def __init__(self, concepts: ConceptClass, protocol: Protocol) -> None:
+        _require(concepts.inputs <= MAX_INPUTS, f"more than {MAX_INPUTS} inputs")
+        self.concepts, self.protocol = concepts, protocol
+        self.points = 1 << concepts.inputs
+        self.tables = _tables(concepts)
+        _require(len(self.tables) * self.points <= MAX_CELLS, f"{len(self.tables):,} concepts")
+        self.everything = (1 << len(self.tables)) - 1
+        self.examples = example_sets(enumerate_concepts(concepts))
+        claims: dict[int, Move] = {}
+        for move, claim in self._claims():
+            claims.setdefault(claim, move)
+        claims.pop(0, None)  # it claims nothing
+        self.moves = list(claims.values())
+        self.claims = list(claims)  # for each query, the examples that it claims to be true
+        _require(
+            len(self.tables) * len(self.moves) <= MAX_BITS,
+            f"{len(self.tables):,} concepts and {len(self.moves):,} queries",
+        )
+        self.answers = [*self.examples, *map(self._keeping, self.claims)]
+
+    def _keeping(self, claim: int) -> int:
+        check_time()
+        kept = self.everything
+        for example in ones(claim):
+            kept &= self.examples[example]
+        return kept
+
+    def yes(self, query: int) -> int:
+        return len(self.examples) + query
+
+    def answers_to(self, query: int) -> list[int]:
+        """Each counterexample, and then yes."""
+        return [*(example ^ 1 for example in ones(self.claims[query])), self.yes(query)]
+
+    def formula(self, table: int) -> str:
+        """A concept or a hypothesis, as its class writes it."""
+        labels = input_names(self.concepts.inputs)
+        for functions in (self.concepts, self.protocol.hypotheses):
+            if isinstance(functions, ConceptClass) and not isinstance(functions, Table):
+                listed = enumerate_concepts(functions)
+                if (index := listed.index(table)) is not None:
+                    return functions.formula(listed.name(index), labels)
+        return cover_formula(cover_of(table_circuit(table, len(labels))), labels)
+
+    def query_text(self, query: int) -> str:
+        move, n = self.moves[query], self.concepts.inputs
+        subject = to_text(move.subject, n) if move.type == MEM else self.formula(move.subject)
+        return f"{move.type.name} {subject}" + (f" on {move.cube.text(n)}" if move.cube else "")
+
+    def answer_text(self, query: int, answer: int) -> str:
+        if answer == self.yes(query):
+            return "yes"
+        if self.moves[query].type == MEM:
+            return "no"
+        return f"f({to_text(answer >> 1, self.concepts.inputs)}) = {answer & 1}"
+
+    @cached_property
+    def is_plainly_finite(self) -> bool:
+        """Whether any two concepts can be told apart, as they can by Mem or by asking about one of them."""
+        return MEM in self.protocol or set(self.tables) <= set(_tables(self.protocol.hypotheses))
+
+    def _claims(self) -> Iterator[tuple[Move, int]]:
+        n, count = self.concepts.inputs, 0
+        for query_type in self.protocol.types:
+            if query_type == MEM:
+                yield from ((Move(MEM, x), 2 << 2 * x) for x in range(self.points))
+                continue
+            hypotheses = _tables(self.protocol.hypotheses)
+            count += len(hypotheses) * (3**n if query_type.takes_cube else 1)
+            _require(count <= MAX_QUERIES and count * self.points <= MAX_CELLS, f"{count:,} queries")
+            cubes = (
+                [Cube.parse("".join(c)) for c in product("-01", repeat=n)]
+                if query_type.takes_cube
+                else [None]
+            )
+            spread = [_spread(table) for table in hypotheses]
+            for cube in cubes:
+                check_time()
+                if_zero, if_one = (self._claim(query_type, value, cube) for value in (0, 1))
+                for table, h in zip(hypotheses, spread, strict=True):
+                    yield Move(query_type, table, cube), 3 * h & if_one | ~(3 * h) & if_zero
+
+    def _claim(self, query_type: QueryType, value: int, cube: Cube | None) -> int:
+        """The examples claimed by a query whose hypothesis has this value everywhere."""
+        claim = 0
+        for x in range(self.points):
+            one, zero = query_type.claim(Graph(), value, int(cube is None or cube.holds(x)))
+            claim |= (2 * one + zero) << 2 * x
+        return claim
+
+
+def make_game(
+    concepts: str | AnyClass,
+    protocol: str,
+    inputs: int | None = None,
+    hypotheses: str | AnyClass | None = None,
+) -> Game:
+    """From specs. Hypotheses default to the class itself."""
+    types, parsed = parse_types(protocol), parse_class(concepts, inputs)
+    asked = parsed if hypotheses is None else parse_class(hypotheses, parsed.inputs)
+    if isinstance(parsed, Unbounded):
+        _require(parsed.inputs <= 4, "a class with no size, on more than 4 inputs")
+        parsed = Table(parsed.inputs, tuple(_tables(parsed)))
+    return Game(parsed, Protocol(types, asked))
+
+
+def _spread(table: int) -> int:
+    """Bit x moves to bit 2x."""
+    return int(f"{table:b}", 4)
+
+
+def _tables(functions: AnyClass) -> Sequence[int]:
+    if isinstance(functions, Unbounded):
+        _require(functions.inputs <= 4, "unbounded hypotheses on more than 4 inputs")
+        return range(1 << (1 << functions.inputs))
+    return [to_int(row) for row in enumerate_concepts(functions).tables]
+
+
+def _require(small_enough: bool, what: str) -> None:
+    if not small_enough:
+        raise Stopped(f"too large for an exact analysis: {what}")

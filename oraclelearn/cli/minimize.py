@@ -1,0 +1,50 @@
+"""`oraclelearn minimize`."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from oraclelearn.cli import EXIT_STOPPED, options
+from oraclelearn.errors import NotInClass
+
+
+@click.command("minimize")
+@click.argument("target")
+@click.option("--class", "concepts", metavar="SPEC", default="dnf", help="dnf, cnf, xaig or aig.")
+@click.option("--only", metavar="OUTPUT", help="Minimise one output, by name or by position from 0.")
+@click.option("-o", "--output", "save", metavar="FILE", help="Write the function to FILE.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=60,
+    metavar="SECONDS",
+    help="Then give the best so far.",
+)
+@options.as_json
+def command(as_json: bool, **settings: Any) -> None:
+    """Find the smallest DNF, CNF or circuit of a file or an expression.
+
+    \b
+      oraclelearn minimize adder.pla -o small.pla
+      oraclelearn minimize '(a & b) | (a & c) | (b & c)' --class xaig
+
+    Exits with 0 if the size is proved optimal, 1 if the target exceeds a size or a width given in SPEC,
+    2 on bad input and 3 if it stopped early.
+    """
+    from oraclelearn.analysis.minimize import minimize
+
+    try:
+        result = minimize(**settings)
+    except NotInClass as error:
+        summary = {"status": "not-in-class", "size": None, "optimal": False, "note": str(error)}
+        click.echo(json.dumps(summary) if as_json else f"not in the class: {error}")
+        sys.exit(1)
+    if as_json:
+        click.echo(json.dumps({"status": "proved" if result.optimal else "stopped", **result.as_dict()}))
+    else:
+        bound = f"not proved optimal: at least {result.lower_bound} are needed ({result.note})"
+        size = f"{result.size} {result.unit.removesuffix('s' if result.size == 1 else '')}"
+        click.echo(f"{result.formula}\n{size}, {'proved optimal' if result.optimal else bound}")
+    sys.exit(0 if result.optimal else EXIT_STOPPED)

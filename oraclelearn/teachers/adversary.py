@@ -1,0 +1,76 @@
+"""A teacher with no target: it gives whichever answer keeps the most concepts."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from oraclelearn.classes.base import ConceptClass
+from oraclelearn.classes.enumeration import Enumeration, enumerate_concepts
+from oraclelearn.errors import Stopped
+from oraclelearn.formats import names
+from oraclelearn.protocols import MEM, Query, QueryType
+from oraclelearn.teachers.base import Teacher
+from oraclesolvers.bits import from_matrix, ones
+
+MAX_CELLS = 1 << 28  # concepts times points
+
+
+@lru_cache(maxsize=2)
+def example_sets(listed: Enumeration) -> tuple[int, ...]:
+    """Entry 2x + v has bit i set if concept i has the value v at x."""
+    points, everything = 1 << listed.inputs, (1 << len(listed)) - 1
+    if len(listed) * points > MAX_CELLS:
+        raise Stopped(f"too large for an exact analysis: {len(listed):,} concepts on {points:,} points")
+    values = np.unpackbits(listed.tables.view(np.uint8), axis=1, count=points, bitorder="little")
+    return tuple(side for column in from_matrix(values.T) for side in (everything ^ column, column))
+
+
+class VersionSet:
+    """The concepts of a small class that fit the answers so far. Bit i of a set is concept i."""
+
+    def __init__(self, concepts: ConceptClass) -> None:
+        self.listed = enumerate_concepts(concepts)
+        self.examples = example_sets(self.listed)
+        self.left = (1 << len(self.listed)) - 1
+
+    def __len__(self) -> int:
+        return self.left.bit_count()
+
+    def outcomes(self, query: Query) -> dict[int | None, int]:
+        """What each counterexample keeps, and under None what a yes keeps."""
+        ones_at, zeros_at = query.claims.truth_tables() if query.x is None else (1 << query.x, 0)
+        kept: dict[int | None, int] = {}
+        agreeing = self.left
+        for x in ones(ones_at | zeros_at):
+            claimed = 2 * x + (ones_at >> x & 1)
+            kept[x] = self.left & self.examples[claimed ^ 1]
+            agreeing &= self.examples[claimed]
+        return kept | {None: agreeing}
+
+
+class Adversary(Teacher):
+    """Use it with `learn(..., check=False)`, so that learning ends when one concept is left."""
+
+    def __init__(self, concepts: ConceptClass, rng: np.random.Generator | None = None) -> None:
+        """Without a generator, a tie goes to the least counterexample."""
+        self.input_names, self.output_names = names.input_names(concepts.inputs), names.output_names(1)
+        self.space, self.rng = VersionSet(concepts), rng
+
+    def answers(self, query_type: QueryType) -> bool:
+        return True
+
+    def member(self, x: int) -> int:
+        return int(self.counterexample(Query(MEM, x), 0) is None)
+
+    def counterexample(self, query: Query, output: int) -> int | None:
+        outcomes = self.space.outcomes(query)
+        worth = {answer: self.worth(kept) for answer, kept in outcomes.items() if kept}
+        most = max(worth.values())
+        best = [answer for answer in worth if worth[answer] == most]
+        answer = best[self.rng.integers(len(best)) if self.rng else 0]
+        self.space.left = outcomes[answer]
+        return answer
+
+    def worth(self, kept: int) -> tuple[float, ...]:
+        """How much the adversary likes an answer that keeps these concepts."""
+        return (kept.bit_count(),)
