@@ -1,7 +1,7 @@
 """Pseudorandom functions (§2.1). h(s, x) is a word as wide as x, and f(s, x) is its lowest bit."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -16,6 +16,8 @@ from oraclesolvers.graph import Graph, build
 
 Points = NDArray[np.int64]
 Bits = NDArray[np.bool_]
+# A block is a row of two integers, low half first. The result needs one spare row, as OpenSSL demands.
+BlockCipher = Callable[[Points, Points], object]
 
 MAX_INPUTS = 52  # masses are floats, which hold every address of this many bits exactly
 
@@ -40,6 +42,14 @@ class Prf(ABC):
     def stretch(self, seed: int, length: int) -> Bits:
         """The pseudorandom generator: bit j is f(seed, j)."""
         return self.bits(seed, np.arange(length))
+
+    def keyed(self, seed: int) -> BlockCipher:
+        """h(seed, ·) for bulk use, from one array of blocks into another, with nothing allocated for AES."""
+
+        def encrypt(blocks: Points, into: Points) -> None:
+            into[: len(blocks), 0] = self.words(seed, blocks[:, 0])
+
+        return encrypt
 
     def word(self, graph: Graph, seed: Sequence[int], x: Sequence[int]) -> list[int]:
         """h(seed, x) as literals, lowest bit first."""
@@ -129,11 +139,15 @@ def _schedule(prf: Feistel, seed: int) -> NDArray[Any]:
 class Aes(Prf):
     """AES on the point as a little-endian block, cut to its lowest bits. The seed has 128 bits."""
 
-    def words(self, seed: int, points: Points) -> Points:
+    def keyed(self, seed: int) -> BlockCipher:
         from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-        blocks = np.zeros((len(points), 2), "<i8")
-        blocks[:, 0] = points
         key = algorithms.AES(seed.to_bytes(self.seed_bits // 8, "little"))
-        encrypted = Cipher(key, modes.ECB()).encryptor().update(blocks.tobytes())
-        return np.frombuffer(encrypted, "<i8")[::2] & (1 << self.inputs) - 1
+        update = Cipher(key, modes.ECB()).encryptor().update_into
+        return lambda blocks, into: update(blocks.data.cast("B"), into.data.cast("B"))
+
+    def words(self, seed: int, points: Points) -> Points:
+        blocks, into = np.zeros((len(points) + 1, 2), np.int64), np.empty((len(points) + 2, 2), np.int64)
+        blocks[:-1, 0] = points  # the extra block keeps the buffer from being empty
+        self.keyed(seed)(blocks, into)
+        return into[:-2, 0] & (1 << self.inputs) - 1

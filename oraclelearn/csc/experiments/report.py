@@ -1,0 +1,33 @@
+"""What an experiment hands back, and the files that it leaves."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from oraclelearn.reports import Heading, Image, Table, write_csv, write_html
+
+# Runs jobs on the sweep runner, adding the number of trials and the seed, and returns their values in order.
+Runner = Callable[[Callable[..., Any], Sequence[Mapping[str, Any]]], list[Any]]
+Block = str | Heading | Image | Table
+
+CAVEAT = (
+    "With a small key, the gap separates two specific learners and proves no hardness: "
+    "the key search that stands for unbounded time takes well under a second."
+)
+
+
+@dataclass
+class Report:
+    """Every figure is an estimate from seeded trials. The first table is the summary."""
+
+    theorem: str
+    title: str
+    caveat: str = CAVEAT
+    slopes: dict[str, float] = field(default_factory=dict)  # of the first sweep, by learner
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+
+    def write(self, out: Path, blocks: Sequence[Block]) -> None:
+        for name, rows in self.tables.items():
+            write_csv(out / f"{name}.csv", rows)
+        write_html(out / "report.html", self.title, [self.caveat, *blocks])
