@@ -57,7 +57,7 @@ def _formula_line(result: Result, output: Output) -> str:
 
 def _aside(output: Output) -> str:
     note = f": {output.note}" if output.status.exit_code else ""
-    return f"{output.status}{note}" + (f", {output.queries}" if output.queries.total else "")
+    return f"{output.status}{note}" + (f"; {output.queries}" if output.queries.total else "")
 
 
 def _summary(result: Result) -> Iterator[str]:
@@ -81,7 +81,8 @@ def _conflict(result: Result) -> Iterator[str]:
         yield f"these answers conflict{order}:"
     for output, x, value in rows[:CONFLICT_ROWS]:
         if result.of_flags:
-            yield f"  {'fails ' if value else 'passes'} with {join(result.input_names[i] for i in ones(x)) or 'no flags'}"
+            flags = join(result.input_names[i] for i in ones(x)) or "no flags"
+            yield f"  {'fails ' if value else 'passes'} with {flags}"
         else:
             yield f"  {to_text(x, len(result.input_names))}  {quoted(output.label)} = {int(value)}"
     if len(rows) > CONFLICT_ROWS:

@@ -156,7 +156,7 @@ def _result_of(run: Run, first_points: Sequence[int], solver: str) -> Result:
         run.finish()
     except (Undecided, KeyboardInterrupt) as error:
         stop = error
-    outputs, ledger = tuple(run.outputs.values()), run.ledger
+    outputs, ledger = tuple(run.standings.outputs.values()), run.ledger
     worst = max(outputs, key=lambda output: list(Status).index(output.status))
     status, note = worst.status, worst.note
     if stop and status != Status.NOT_IN_CLASS:
@@ -168,7 +168,7 @@ def _result_of(run: Run, first_points: Sequence[int], solver: str) -> Result:
         input_names=tuple(ledger.teacher.input_names),
         queries=Queries(dict(ledger.queries)),
         checks=Queries(dict(ledger.checks)),
-        testing=run.testing,
+        testing=run.tests.queries,
         seconds=time.perf_counter() - compile_seconds() - start,
         note=note,
         answers=ledger.known.outputs_at,

@@ -124,8 +124,9 @@ def black_box_ports(
     concepts = parse_class(concepts, count)
     if not isinstance(concepts, Sketch):
         return concepts.inputs if inputs is None else inputs, outputs
-    named = inputs is not None and not isinstance(inputs, int)
-    return inputs if named else concepts.input_names, concepts.output_names if outputs is None else outputs
+    if inputs is None or isinstance(inputs, int):
+        inputs = concepts.input_names
+    return inputs, concepts.output_names if outputs is None else outputs
 
 
 def check_numbers(

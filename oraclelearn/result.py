@@ -83,7 +83,7 @@ class Progress:
     """Sent after each answer."""
 
     output: str | None  # None once all outputs are learned
-    outputs_done: int
+    position: int | None  # of that output among the target's
     outputs: int
     queries: int
     checks: int

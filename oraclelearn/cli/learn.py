@@ -104,7 +104,7 @@ def command(
             journal = stack.enter_context(new_journal())
             words = ["oraclelearn", "learn", "--journal", journal, *click.get_current_context().meta["typed"]]
             greeting = f"Answers are kept as they arrive. To resume:\n  {shlex.join(words)}"
-        reporter = Reporter(len(target.input_names), trace, greeting)
+        reporter = Reporter(target.input_names, trace, greeting)
         stack.enter_context(reporter.showing())
         settings |= {"on_round": reporter.on_round, "on_progress": reporter.on_progress}
         result = learn(target, journal=journal, costs=parse_costs(cost), **settings)

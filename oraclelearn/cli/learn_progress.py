@@ -2,14 +2,15 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
-from oraclelearn.formula import quoted
+from oraclelearn.formula import circuit_formula, quoted
 from oraclelearn.learners.base import Round
+from oraclelearn.protocols import Query
 from oraclelearn.result import Progress
 from oraclelearn.teachers.claims import describe
 from oraclesolvers.bits import to_text
@@ -18,13 +19,14 @@ TERMINAL_INTERVAL, LOG_INTERVAL = (
     0.05,
     60.0,
 )  # seconds between updates of the line, and between lines of a log
+SPELT_GATES = 16  # a trace gives a larger hypothesis by its size
 
 
 class Reporter:
     """A live line on a terminal, a line a minute in a log, or with `trace` a line for each round."""
 
-    def __init__(self, inputs: int, trace: bool, greeting: str | None) -> None:
-        self._inputs, self._trace, self._greeting = inputs, trace, greeting
+    def __init__(self, labels: Sequence[str], trace: bool, greeting: str | None) -> None:
+        self._labels, self._trace, self._greeting = labels, trace, greeting
         self._progress: Progress | None = None
         self._bits_left: float | None = None
         self._live: Any = None
@@ -65,13 +67,24 @@ class Reporter:
             return "a heavy name moves into W"
         reply = "yes" if event.answer.yes else "no "
         if event.answer.x is not None:
-            reply = f"no, at {to_text(event.answer.x, self._inputs)}"
-        return f"{describe(event.query, self._inputs)} -> {reply}"
+            reply = f"no, at {to_text(event.answer.x, len(self._labels))}"
+        return f"{self._question(event.query)} -> {reply}"
+
+    def _question(self, query: Query) -> str:
+        hypothesis, inputs = query.hypothesis, len(self._labels)
+        if (
+            hypothesis
+            and not query.cube
+            and hypothesis.inputs == inputs
+            and len(hypothesis.gates) <= SPELT_GATES
+        ):
+            return f"{query.type.name:3} {circuit_formula(hypothesis, self._labels)}"
+        return describe(query, inputs)
 
     def _status(self, progress: Progress) -> str:
         parts = [f"{progress.queries:,} queries"]
-        if progress.output is not None and progress.outputs > 1:
-            parts.insert(0, f"{quoted(progress.output)} ({progress.outputs_done + 1} of {progress.outputs})")
+        if progress.output is not None and progress.position is not None and progress.outputs > 1:
+            parts.insert(0, f"{quoted(progress.output)} ({progress.position + 1} of {progress.outputs})")
         if progress.checks:
             parts.append(f"{progress.checks:,} checks")
         if progress.test:

@@ -1,6 +1,7 @@
 """From the options of `oraclelearn learn` to a target and its journal."""
 
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ import click
 
 from oraclelearn.errors import InputError
 from oraclelearn.formats import Netlist
-from oraclelearn.planning import black_box_ports
+from oraclelearn.planning import Ports, black_box_ports
 from oraclelearn.teachers.base import Teacher
 from oraclelearn.teachers.flags import FlagTeacher
 from oraclelearn.teachers.pipes import JsonTeacher, LineTeacher
@@ -35,10 +36,9 @@ def make_target(options: dict[str, Any], concepts: str) -> Netlist | Teacher:
         raise click.UsageError("give exactly one of TARGET, --teacher, --oracle and --run")
     (kind,) = kinds
     source = given.pop(kind)
-    for name in sorted(given.keys() - _OPTIONS_OF[kind]):
-        raise click.UsageError(
-            f"--{name.replace('_', '-')} does not apply to {kind.upper() if kind == 'target' else '--' + kind}"
-        )
+    if misplaced := given.keys() - _OPTIONS_OF[kind]:
+        subject = "a file or an expression" if kind == "target" else f"--{kind}"
+        raise click.UsageError(f"--{min(misplaced).replace('_', '-')} does not apply to {subject}")
     if kind == "run":
         return _flag_teacher(source, given)
     inputs, outputs = _ports(given.pop("inputs", None)), _ports(given.pop("outputs", None))
@@ -47,11 +47,9 @@ def make_target(options: dict[str, Any], concepts: str) -> Netlist | Teacher:
         assert netlist
         return netlist
     inputs, outputs = black_box_ports(inputs, outputs, concepts)
-    return (
-        JsonTeacher(source, inputs, **given)
-        if kind == "teacher"
-        else LineTeacher(source, inputs, outputs, **given)
-    )
+    if kind == "teacher":
+        return JsonTeacher(source, inputs, **given)
+    return LineTeacher(source, inputs, outputs, **given)
 
 
 def _flag_teacher(command: str, given: dict[str, Any]) -> FlagTeacher:
@@ -67,12 +65,12 @@ def _split(text: str) -> list[str]:
     return [name.strip() for name in text.replace("\n", ",").split(",") if name.strip()]
 
 
-def _ports(text: str | None) -> int | list[str] | None:
-    if text is None:
-        return None
-    if text.strip().lstrip("+-").replace(".", "").isdecimal() or not _split(text):
-        return click.IntRange(min=0).convert(text, None, None)
-    return _split(text)
+def _ports(text: str | None) -> Ports | None:
+    if text is None or re.search(r"[^-+.\d\s]", text):
+        return None if text is None else _split(text)
+    if not re.fullmatch(r"\d{1,9}", text.strip()):
+        raise InputError(f"{text!r} is neither a number of inputs or outputs, nor a list of their names")
+    return int(text)
 
 
 def parse_costs(pairs: tuple[str, ...]) -> dict[str, float]:

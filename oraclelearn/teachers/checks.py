@@ -1,6 +1,6 @@
 """Checks of a finished result. What they ask is counted apart from the queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def check_results(
     if target := ledger.teacher.circuit:
         return "checked by SAT" if _agree_by_sat(circuits, target, ledger.known) else None
     if MEM in protocol:
-        return f"checked: {tests.guarantee()}" if tests.counterexample(circuits) is None else None
+        return f"checked: {tests.guarantee}" if tests.counterexample(circuits) is None else None
     for output, circuit in circuits.items():
         for query_type in protocol.types:
             query = Query(query_type, None, circuit, Cube(0, 0) if query_type.takes_cube else None)
@@ -41,14 +41,14 @@ def _agree_by_sat(circuits: Mapping[int, Circuit], target: Circuit, known: Knowl
     return all(x is None for x in failures.values())
 
 
-def decisive_points(doubted: Sequence[int], circuits: Mapping[int, Circuit], known: Knowledge) -> list[int]:
+def decisive_points(doubted: Sequence[int], circuits: Collection[Circuit], known: Knowledge) -> list[int]:
     """The doubted points, then the ones and zeros where the result differs most from its neighbours.
 
     A fluke that was learned leaves just such a lone point.
     """
     points = list(known.outputs_at)
     isolation = np.zeros(len(points), int)
-    for circuit in circuits.values():
+    for circuit in circuits:
         isolation = np.maximum(isolation, _sensitivity(circuit, points))
     ranked = [points[i] for i in np.argsort(-isolation, kind="stable")] if circuits else []
     true, false = ([x for x in ranked if bool(known.outputs_at[x]) == value] for value in (True, False))

@@ -27,7 +27,6 @@ class CountedOracle(Oracle):
         super().__init__(ledger.teacher.inputs, protocol, ledger.known.evidence(output))
         self.ledger, self.output, self.tests, self.spot_check = ledger, output, tests, spot_check
         self._passed: Circuit | None = None  # the last hypothesis that passed its test
-        self.test_queries = 0  # what that test cost
         self.solver_calls: Counter[str] = Counter()  # the teacher's, which are not the learner's
         self._seen = len(ledger.known.outputs_at)
 
@@ -68,6 +67,7 @@ class CountedOracle(Oracle):
         asked = self.ledger.asked
         answer, value = self.ledger.claim(query, self.output)
         if answer.x is not None:
+            self.evidence.counterexamples.add(answer.x)
             self.evidence.add_example(answer.x, bool(value))
         elif self.ledger.asked > asked:
             self.evidence.confirmed.append(query)
@@ -77,8 +77,7 @@ class CountedOracle(Oracle):
         hypothesis = hypothesis_of(query)
         x = self.ledger.known.refutation(query, self.output)
         if x is None and not self.has_passed(hypothesis):
-            asked = self.ledger.asked
             x = self.tests.counterexample({self.output: hypothesis}, self.spot_check)
             if x is None:
-                self._passed, self.test_queries = hypothesis, self.ledger.asked - asked
+                self._passed = hypothesis
         return Answer(x is None, x)

@@ -30,7 +30,8 @@ class Knowledge:
 
     def evidence(self, output: int) -> Evidence:
         examples = self.examples(output)
-        return Evidence(list(examples.items()), examples, list(self._confirmed[output].queries))
+        confirmed, counterexamples = list(self._confirmed[output].queries), set(self._examples[output])
+        return Evidence(list(examples.items()), examples, confirmed, counterexamples)
 
     def refutation(self, query: Query, output: int) -> int | None:
         """A known example that shows the query's claim to be false."""
@@ -42,14 +43,18 @@ class Knowledge:
             (points[j] for j in ones(refutations(query, columns, (1 << len(points)) - 1, values))), None
         )
 
-    def proves(self, circuit: Circuit, output: int) -> bool:
-        """Whether the answers show, with no assumption about its class, that the output is this circuit."""
+    def proof(self, circuit: Circuit, output: int) -> str | None:
+        """What shows, with no assumption about its class, that the output is this circuit."""
         query, claims = Query(EQ, hypothesis=circuit), self._confirmed[output]
+        confirmed = "the teacher confirmed equivalence"
         if query in claims.queries:
-            return True
+            return confirmed
         examples = self.examples(output)
-        covered = len(examples) == 1 << circuit.inputs or claims.imply(circuit, except_at=examples)
-        return covered and self.refutation(query, output) is None
+        if len(examples) == 1 << circuit.inputs:
+            reason = "every input was asked"
+        else:
+            reason = confirmed if claims.imply(circuit, except_at=examples) else ""
+        return reason if reason and self.refutation(query, output) is None else None
 
     def add_example(self, x: int, output: int, value: bool, source: str) -> None:
         self._check_example(x, output, value, source)

@@ -28,45 +28,70 @@ def mixed_points(inputs: int, count: int, rng: np.random.Generator) -> list[int]
     return from_matrix(rng.random((count, inputs)) < density[:, None])
 
 
+def required_passes(epsilon: float, delta: float, drawn: int) -> int:
+    """m(t), for a test that starts after `drawn` points."""
+    return math.ceil(math.log(delta / (2 * (1 + epsilon * drawn) ** 2)) / math.log1p(-epsilon))
+
+
 class RandomTests:
     """The random tests of one run. With probability 1 - δ, none passes a hypothesis with an error above ε."""
 
     def __init__(self, ledger: Ledger, epsilon: float, delta: float, rng: np.random.Generator) -> None:
         self.ledger, self.epsilon, self.delta, self.rng = ledger, epsilon, delta, rng
-        self.drawn = 0
-        self.passed = 0  # points passed by the test under way, or by the last one
-        self.length = 0  # points which that test has to pass
-        self.running = False
-        self._failures = 0
+        self.guarantee = ""  # that of the last test that was passed
+        self.queries = 0  # what that test cost, unless it was a check
+        self._drawn = self._failures = 0
+        self._passed = 0
+        self._length: int | None = None
 
-    def required_length(self) -> int:
-        risk = self.delta / (2 * (1 + self.epsilon * self.drawn) ** 2)
-        return math.ceil(math.log(risk) / math.log1p(-self.epsilon))
+    @property
+    def under_way(self) -> tuple[int, int] | None:
+        """The points that the running test has passed, and that it has to."""
+        return None if self._length is None else (self._passed, self._length)
 
-    def guarantee(self) -> str:
-        return f"passed {self.passed:,} random tests (ε = {self.epsilon:g}, δ = {self.delta:g})"
-
-    def counterexample(self, hypotheses: Mapping[int, Circuit], length: int | None = None) -> int | None:
+    def counterexample(self, hypotheses: Mapping[int, Circuit], spot_check: int | None = None) -> int | None:
         """Test each output against its hypothesis, until a point fails or enough have passed.
 
-        A `length` makes it a spot check, which promises nothing.
+        A spot check ends after that many points, and promises nothing.
         """
-        outputs_at, mask = self.ledger.known.outputs_at, sum(1 << output for output in hypotheses)
-        self.passed, self.length, self.running = 0, length or self.required_length(), True
-        cases = self._cases(hypotheses)
+        length = spot_check or required_passes(self.epsilon, self.delta, self._drawn)
+        unasked = self._unasked(at_most=length)  # where a proof costs no more than the test
+        points = self._draw(length) if unasked is None else iter(unasked)
+        before = self.ledger.queries.total()
+        self._passed, self._length = 0, length if unasked is None else len(unasked)
         try:
-            # Batches grow with the hypothesis's record, so that few runs are wasted past a counterexample.
-            while batch := list(islice(cases, min(self.ledger.teacher.batch, self.passed or 1))):
-                self.drawn += 0 if length else len(batch)
-                self.ledger.members([x for x, _ in batch])
-                for x, expected in batch:
-                    if outputs_at[x] & mask != expected:
-                        self._doubt(x)
-                        return x
-                self.passed += len(batch)
-            return None
+            x = self._first_failure(_with_expectations(points, hypotheses), sum(1 << j for j in hypotheses))
         finally:
-            self.running = False
+            self._length = None
+        if x is not None:
+            self._doubt(x)
+        elif not spot_check:
+            self.guarantee = (
+                f"passed {self._passed:,} random tests (ε = {self.epsilon:g}, δ = {self.delta:g})"
+            )
+            self.queries = self.ledger.queries.total() - before
+        return x
+
+    def _unasked(self, at_most: int) -> list[int] | None:
+        size, asked = 1 << self.ledger.teacher.inputs, self.ledger.known.outputs_at
+        if size - len(asked) > at_most:
+            return None
+        return [x for x in self.rng.permutation(size).tolist() if x not in asked]
+
+    def _draw(self, count: int) -> Iterator[int]:
+        for start in range(0, count, CHUNK):
+            yield from mixed_points(self.ledger.teacher.inputs, min(CHUNK, count - start), self.rng)
+
+    def _first_failure(self, cases: Iterator[tuple[int, int]], mask: int) -> int | None:
+        # Batches grow with the hypothesis's record, so that few runs are wasted past a counterexample.
+        while batch := list(islice(cases, min(self.ledger.teacher.batch, self._passed or 1))):
+            self._drawn += len(batch)
+            self.ledger.members([x for x, _ in batch])
+            for x, expected in batch:
+                if self.ledger.known.outputs_at[x] & mask != expected:
+                    return x
+            self._passed += len(batch)
+        return None
 
     def _doubt(self, x: int) -> None:
         """A flaky target fails tests for ever, so now and then a counterexample is asked again."""
@@ -75,20 +100,9 @@ class RandomTests:
             with self.ledger.checking():
                 self.ledger.ask_again([x])
 
-    def _cases(self, hypotheses: Mapping[int, Circuit]) -> Iterator[tuple[int, int]]:
-        """Each point of a test, with the outputs that the hypotheses expect there."""
-        for points in self._chunks():
-            columns = [
-                hypotheses[j].at(points)[0] if j in hypotheses else 0 for j in range(max(hypotheses) + 1)
-            ]
-            yield from zip(points, transpose(columns, len(points)), strict=True)
 
-    def _chunks(self) -> Iterator[list[int]]:
-        inputs, asked = self.ledger.teacher.inputs, self.ledger.known.outputs_at
-        if (1 << inputs) - len(asked) <= self.length:  # a proof costs no more than the test
-            rest = [x for x in self.rng.permutation(1 << inputs).tolist() if x not in asked]
-            self.length = len(rest)
-            yield from (rest[start : start + CHUNK] for start in range(0, len(rest), CHUNK))
-        else:
-            for start in range(0, self.length, CHUNK):
-                yield mixed_points(inputs, min(CHUNK, self.length - start), self.rng)
+def _with_expectations(points: Iterator[int], hypotheses: Mapping[int, Circuit]) -> Iterator[tuple[int, int]]:
+    """Each point with the outputs that the hypotheses give there."""
+    while chunk := list(islice(points, CHUNK)):
+        columns = [hypotheses[j].at(chunk)[0] if j in hypotheses else 0 for j in range(max(hypotheses) + 1)]
+        yield from zip(chunk, transpose(columns, len(chunk)), strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from oraclelearn.cubes import Cube
 from oraclelearn.evidence import Evidence
-from oraclelearn.protocols import Answer, Query
+from oraclelearn.protocols import EQ, Answer, Query
 from oraclelearn.teachers.claims import hypothesis_of
 from oraclelearn.teachers.counted import CountedOracle
 from oraclelearn.teachers.oracle import Oracle
@@ -12,6 +12,12 @@ from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import build
 from oraclesolvers.sat import satisfy
+
+
+def selected(circuit: Circuit, output: int, inputs: int) -> Circuit:
+    """The circuit on its first inputs, with the others set to the number of an output."""
+    selector = unpack(output, circuit.inputs - inputs)
+    return build(inputs, lambda graph, x: graph.apply(circuit, x + selector))
 
 
 class SelectorOracle(Oracle):
@@ -26,18 +32,12 @@ class SelectorOracle(Oracle):
         self._seen = [0] * len(oracles)
         self._catch_up()
 
-    @staticmethod
-    def part(circuit: Circuit, output: int, inputs: int) -> Circuit:
-        """The circuit on its first inputs, with the selector fixed."""
-        selector = unpack(output, circuit.inputs - inputs)
-        return build(inputs, lambda graph, x: graph.apply(circuit, x + selector))
-
     def ask(self, query: Query) -> Answer:
         try:
             answer = self._claim(query) if query.x is None else self._member(query, query.x)
         finally:
             self._catch_up()
-        if not (answer.yes and query.x is None and self.protocol.eq_by_tests):
+        if not (query.type == EQ and self.protocol.eq_by_tests and answer.yes):
             self.evidence.record(query, answer)
         return answer
 
@@ -52,7 +52,7 @@ class SelectorOracle(Oracle):
         for output in range(1 << self.inputs - self._shift):
             if cube and (output << self._shift ^ cube.value) & cube.mask & ~low:
                 continue
-            hypothesis = self.part(hypothesis_of(query), output, self._shift)
+            hypothesis = selected(hypothesis_of(query), output, self._shift)
             part = Query(query.type, None, hypothesis, cube and Cube(cube.mask & low, cube.value & low))
             if output < len(self._oracles):
                 x = self._oracles[output].ask(part).x
