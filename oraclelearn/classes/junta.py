@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from oraclelearn.classes.base import ConceptClass
+from oraclelearn.classes.table import look_up
 from oraclelearn.cubes import Cover, Cube
 from oraclelearn.errors import InputError
 from oraclesolvers.bits import ones, unpack
-from oraclesolvers.graph import Graph
+from oraclesolvers.circuit import Circuit
+from oraclesolvers.graph import Graph, build
 from oraclesolvers.words import less, select
 
 MAX_K = 16
@@ -65,6 +67,10 @@ class Junta(ConceptClass):
 
     def encode(self, chosen: Sequence[int], table: int) -> int:
         return table | sum(index << start for index, start in zip(chosen, self._starts, strict=True))
+
+    def concept(self, name: int) -> Circuit:
+        chosen, table = self.decode(name)
+        return build(self.inputs, lambda graph, x: look_up(graph, table, [x[index] for index in chosen]))
 
     def cover(self, name: int) -> Cover:
         chosen, table = self.decode(name)

@@ -14,7 +14,7 @@ from oraclelearn.classes.enumeration import distinct_rows
 from oraclelearn.protocols import MEM, Protocol, Query
 from oraclelearn.version_spaces.base import Choice
 from oraclelearn.version_spaces.candidates import QuerySearch, majority
-from oraclelearn.version_spaces.points import Points
+from oraclelearn.version_spaces.points import Points, vary
 from oraclelearn.version_spaces.scoring import Tally
 from oraclesolvers.bits import from_matrix
 from oraclesolvers.graph import Graph, build
@@ -32,7 +32,8 @@ EVEN_ENOUGH = 0.53  # the larger side of a split that needs no improving
 class Committee:
     """Names count alike, and may repeat. `hints` are points worth starting from, such as the examples.
 
-    Without `listing`, the hypothesis class is never enumerated.
+    Without `listing`, the hypothesis class is never enumerated. Without `proving`, members that
+    agree on the pool pass for one concept.
     """
 
     def __init__(
@@ -43,9 +44,10 @@ class Committee:
         rng: np.random.Generator,
         hints: Sequence[int] = (),
         listing: bool = True,
+        proving: bool = True,
     ) -> None:
         self.concepts, self.protocol, self.names, self.rng = concepts, protocol, names, rng
-        self._listing = listing
+        self._listing, self._proving = listing, proving
         self._pool: list[int] | None = None
         if concepts.inputs > ALL_POINTS_UP_TO:
             self._pool = [*hints[-RANDOM_POINTS:], *self._random_points()]
@@ -67,13 +69,13 @@ class Committee:
 
     @cached_property
     def heaviest_group(self) -> list[int]:
-        """The members that name the most common concept. Their equivalence is proved."""
+        """The members that name the most common concept."""
         while True:
             tables = self._tally.tables
             first, counts = distinct_rows(tables)
             rows = np.flatnonzero((tables == tables[first[counts.argmax()]]).all(axis=1))
             group = [self.names[row] for row in rows]
-            x = None if self._points.complete else self._disagreement(group)
+            x = self._disagreement(group) if self._proving and not self._points.complete else None
             if x is None:
                 return group
             self._add([x])
@@ -112,10 +114,7 @@ class Committee:
             if kept.min() <= EVEN_ENOUGH:
                 break
             starts = [points[i] for i in np.argsort(kept[: len(points)], kind="stable")[:CLIMBERS]]
-            flips = self.rng.random((CLIMBERS * NEIGHBOURS, inputs))
-            flips = flips < self.rng.choice([1 / inputs, 2 / inputs, 1 / 8], (len(flips), 1))
-            moved = [starts[i % CLIMBERS] ^ flip for i, flip in enumerate(from_matrix(flips))]
-            points = Points(inputs, list(dict.fromkeys(moved + starts)))
+            points = Points(inputs, list(dict.fromkeys(vary(starts * NEIGHBOURS, inputs, self.rng) + starts)))
             kept = Tally(points.tables(self.concepts, self.names)).kept_by_mem()
             found.append(points[int(kept.argmin())])
         if found:

@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.enumeration import Words, tabulate, to_words
 from oraclelearn.cubes import Cube
-from oraclesolvers.bits import ones, to_matrix, transpose, truth_columns
+from oraclesolvers.bits import from_matrix, ones, to_matrix, transpose, truth_columns
 from oraclesolvers.circuit import Circuit
 
 GATES_WORTH_SHARING = 3000  # a larger class circuit is slower than simulating each concept alone
+
+
+def vary(points: Sequence[int], inputs: int, rng: np.random.Generator) -> list[int]:
+    """For each point one nearby: a few inputs are flipped, or taken from another of the points."""
+    rows = to_matrix(points, inputs)
+    rates = rng.choice([1 / max(inputs, 1), 1 / 8, 1 / 2], (len(rows), 1))
+    donors = np.where(rates < 1 / 2, rows ^ 1, rng.permutation(rows))
+    return from_matrix(np.where(rng.random(rows.shape) < rates, donors, rows))
 
 
 class Points:

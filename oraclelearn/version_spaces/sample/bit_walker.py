@@ -1,6 +1,11 @@
-"""Local search for any class: flip bits of the name, and simulate only the gates that change."""
+"""Local search for any class: flip bits of the name, and simulate the gates of the class that change.
+
+All walks flip bits at the same place in each step. So they wake the same gates, and each gate is one
+vector operation. A lane of that vector is a word of examples of one walk.
+"""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,14 +16,19 @@ from oraclelearn.kernels import kernel, lowest_bit, popcount, subroutine
 from oraclelearn.version_spaces.sample.walker import Floats, Ints, Packed, Walker
 from oraclesolvers.bits import from_matrix, to_matrix
 from oraclesolvers.graph import Graph, build
+from oraclesolvers.limits import check_time
 
-SWEEPS, MOST_STEPS = 4, 4000
+SWEEPS, MOST_STEPS = 6, 2000
+FIRST_STEPS, STEPS_AT_ONCE = 4, 256  # the first call is short, as it may run before the kernel is compiled
+REACH = 4  # the bits that one step may flip lie this close together, as those of one field tend to
 EXPECTED_ONES = 3  # literals in a term, or terms in a narrow DNF
 
 
 class BitWalker(Walker):
+    hottest, coldest = 1.0, 6.0
+
     def __init__(self, concepts: ConceptClass) -> None:
-        self.inputs, self._bits = concepts.inputs, concepts.name_bits
+        self._bits = concepts.name_bits
         self.steps = min(SWEEPS * self._bits, MOST_STEPS)
         self._bit_price = _bit_price(concepts)
         self.coldest += self._bit_price
@@ -26,7 +36,7 @@ class BitWalker(Walker):
         def value_and_validity(graph: Graph, bits: list[int]) -> list[int]:
             return graph.apply(concepts.evaluator, bits) + graph.apply(concepts.validator, bits[: self._bits])
 
-        circuit = build(self._bits + self.inputs, value_and_validity)
+        circuit = build(self._bits + concepts.inputs, value_and_validity)
         self._outputs = np.array(circuit.outputs, np.int64)
         self._gates = np.array([(0, 0, 0)] * (1 + circuit.inputs) + list(circuit.gates), np.int64)
         # The gates that read node v are readers[starts[v] : starts[v + 1]].
@@ -37,12 +47,35 @@ class BitWalker(Walker):
             np.searchsorted(operands[order], range(len(self._gates) + 1)),
         )
 
-    def _walk(self, name: int, packed: Packed, coldness: Floats, rng: np.random.Generator) -> int | None:
-        bits = to_matrix([name], self._bits)[0]
+    def walk(
+        self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
+    ) -> list[int | None]:
+        walks, inputs, words = packed.columns.shape
+        kept = to_matrix(names, self._bits)
+        leaves = np.zeros((1 + self._bits + inputs, words, walks), np.int64)
+        leaves[1 : 1 + self._bits] -= kept.T[:, None]
+        leaves[1 + self._bits :] = packed.columns.transpose(1, 2, 0)
+        values = np.zeros((len(self._gates), words * walks), np.int64)
+        values[: len(leaves)] = leaves.reshape(len(leaves), -1)
+        _simulate_from(values, self._gates, len(leaves))
+        wanted = np.stack([packed.zeros.T.ravel(), packed.ones.T.ravel()])
         network = self._gates, self._readers, self._starts, self._outputs
-        luck = rng.random((len(coldness), 3))
-        found = _anneal(bits, *network, *packed, self._bit_price, coldness, luck)
-        return from_matrix(bits[None])[0] if found else None
+        state = values, values.copy(), kept, np.zeros(walks, np.bool_)
+
+        coldness = self.schedule(effort, walks, rng).T
+        for part in np.split(coldness, [FIRST_STEPS, *range(STEPS_AT_ONCE, len(coldness), STEPS_AT_ONCE)]):
+            check_time()
+            slack = rng.standard_exponential(part.shape)
+            _anneal(
+                *state, *network, wanted, self._bit_price, part.copy(), slack, *self._moves(part.shape, rng)
+            )
+        return [name if found else None for name, found in zip(from_matrix(kept), state[-1], strict=True)]
+
+    def _moves(self, shape: tuple[int, ...], rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """For each step a bit to flip, and for each walk a pattern of flips from there on."""
+        reach = np.where(rng.random(shape[0]) < 0.5, 1, REACH)[:, None]
+        patterns = (rng.integers(1 << REACH, size=shape) | 1) & (1 << reach) - 1
+        return rng.integers(max(self._bits, 1), size=shape[0]), patterns
 
 
 def _bit_price(concepts: ConceptClass) -> float:
@@ -55,66 +88,71 @@ def _bit_price(concepts: ConceptClass) -> float:
 
 
 @kernel
+def _simulate_from(values: Ints, gates: Ints, first: int) -> None:
+    for node in range(first, len(gates)):
+        _simulate(values, gates, node)
+
+
+@kernel
 def _anneal(
-    bits: np.ndarray,
+    values: Ints,
+    accepted: Ints,
+    kept: np.ndarray,
+    found: np.ndarray,
     gates: Ints,
     readers: Ints,
     starts: Ints,
     outputs: Ints,
-    columns: Ints,
-    ones: Ints,
-    zeros: Ints,
+    wanted: Ints,
     bit_price: float,
     coldness: Floats,
-    luck: Floats,
-) -> bool:
-    """Metropolis steps. Leaves the last consistent name in `bits`, and says whether there was one."""
-    nodes, words = len(gates), len(ones)
-    values = np.zeros((nodes, words), np.int64)
-    for i in range(len(bits)):
-        values[1 + i] = -np.int64(bits[i])
-    values[1 + len(bits) : 1 + len(bits) + len(columns)] = columns
-    for node in range(1 + len(bits) + len(columns), nodes):
-        _simulate(values, gates, node)
-    accepted = values.copy()
-    pending, changed = np.zeros(nodes // 32 + 1, np.int64), np.zeros(nodes, np.int64)
-    errors = _errors(values, outputs[0], ones, zeros)
-    found = errors == 0
+    slack: Floats,
+    places: Ints,
+    patterns: Ints,
+) -> None:
+    """Metropolis steps. `kept` gets each walk's last consistent name, and `found` whether it had one."""
+    walks, name_bits = kept.shape
+    pending, changed = np.zeros(len(gates) // 32 + 1, np.int64), np.zeros(len(gates), np.int64)
+    errors, new_errors = np.zeros(walks, np.int64), np.zeros(walks, np.int64)
+    gained, refused = np.zeros(walks, np.int64), np.zeros(values.shape[1], np.int64)
+    _count_errors(values, outputs[0], wanted, errors)
 
-    for step in range(len(coldness)):
-        flipped = _flip(values, len(bits), changed, luck[step, 0], luck[step, 1])
-        count = _propagate(values, gates, readers, starts, pending, changed, flipped)
-        new_errors = _errors(values, outputs[0], ones, zeros)
-        price = coldness[step] * (new_errors - errors)
-        for i in range(flipped):
-            price += bit_price if values[changed[i], 0] else -bit_price
-        valid = (values[outputs[1] >> 1, 0] ^ outputs[1]) & 1
-        if valid and (price <= 0 or luck[step, 2] < math.exp(-price)):
-            if errors == 0 and new_errors > 0:
-                _read_name(accepted, bits)
-            _copy_rows(values, accepted, changed, count)
-            errors = new_errors
-            found = found or errors == 0
-        else:
-            _copy_rows(accepted, values, changed, count)
-    if errors == 0:
-        _read_name(accepted, bits)
-    return found
+    for step in range(len(places)):
+        count = _flip(values, places[step], name_bits, patterns[step], changed, gained)
+        count = _propagate(values, gates, readers, starts, pending, changed, count)
+        _count_errors(values, outputs[0], wanted, new_errors)
+        for walk in range(walks):
+            price = coldness[step, walk] * (new_errors[walk] - errors[walk]) + bit_price * gained[walk]
+            accept = price <= slack[step, walk] and (values[outputs[1] >> 1, walk] ^ outputs[1]) & 1 == 1
+            if accept:
+                if errors[walk] == 0 and new_errors[walk] > 0:
+                    _keep(accepted, walk, kept, found)
+                errors[walk] = new_errors[walk]
+            for lane in range(walk, len(refused), walks):
+                refused[lane] = 0 if accept else -1
+        _settle(values, accepted, changed, count, refused)
+    for walk in range(walks):
+        if errors[walk] == 0:
+            _keep(accepted, walk, kept, found)
 
 
 @subroutine
-def _flip(values: Ints, name_bits: int, changed: Ints, where: float, how: float) -> int:
-    """Flip one bit, and half the time some of the next few, which tend to belong to the same field."""
-    first = int(where * name_bits)
-    pattern = 1 if how < 0.5 else 1 + 2 * int(2 ** (8 * (how - 0.5)))
-    count = 0
-    while pattern and first + lowest_bit(pattern) < name_bits:
-        node = 1 + first + lowest_bit(pattern)
-        for word in range(values.shape[1]):
-            values[node, word] = ~values[node, word]
-        changed[count] = node
-        count += 1
-        pattern &= pattern - 1
+def _flip(values: Ints, place: int, name_bits: int, patterns: Ints, changed: Ints, gained: Ints) -> int:
+    """Lists the changed nodes and returns their number. `gained` is each walk's change in set bits."""
+    walks, count = len(patterns), 0
+    gained[:] = 0
+    for offset in range(min(REACH, name_bits - place)):
+        node, flips = 1 + place + offset, 0
+        for walk in range(walks):
+            flip = patterns[walk] >> offset & 1
+            flips |= flip
+            gained[walk] += flip * (1 + 2 * values[node, walk])
+        if flips:
+            for start in range(0, values.shape[1], walks):
+                for walk in range(walks):
+                    values[node, start + walk] ^= -(patterns[walk] >> offset & 1)
+            changed[count] = node
+            count += 1
     return count
 
 
@@ -146,32 +184,35 @@ def _wake(readers: Ints, starts: Ints, pending: Ints, node: int) -> None:
 def _simulate(values: Ints, gates: Ints, node: int) -> bool:
     """Whether the gate's value changed."""
     is_xor, a, b = gates[node, 0], gates[node, 1], gates[node, 2]
-    difference = 0
-    for word in range(values.shape[1]):
-        left, right = values[a >> 1, word] ^ -(a & 1), values[b >> 1, word] ^ -(b & 1)
-        value = left ^ right if is_xor else left & right
-        difference |= value ^ values[node, word]
-        values[node, word] = value
+    left, right, result, difference = values[a >> 1], values[b >> 1], values[node], 0
+    for lane in range(len(result)):
+        one, other = left[lane] ^ -(a & 1), right[lane] ^ -(b & 1)
+        value = one ^ other if is_xor else one & other
+        difference |= value ^ result[lane]
+        result[lane] = value
     return difference != 0
 
 
 @subroutine
-def _errors(values: Ints, output: int, ones: Ints, zeros: Ints) -> int:
-    count = 0
-    for word in range(len(ones)):
-        value = values[output >> 1, word] ^ -(output & 1)
-        count += popcount(value & zeros[word] | ~value & ones[word])
-    return count
+def _count_errors(values: Ints, output: int, wanted: Ints, errors: Ints) -> None:
+    errors[:] = 0
+    for start in range(0, values.shape[1], len(errors)):
+        for walk in range(len(errors)):
+            value = values[output >> 1, start + walk] ^ -(output & 1)
+            errors[walk] += popcount(value & wanted[0, start + walk] | ~value & wanted[1, start + walk])
 
 
 @subroutine
-def _copy_rows(source: Ints, target: Ints, rows: Ints, count: int) -> None:
+def _settle(values: Ints, accepted: Ints, changed: Ints, count: int, refused: Ints) -> None:
+    """Undo the step in the lanes that refused it, and record it in the others."""
     for i in range(count):
-        for word in range(source.shape[1]):
-            target[rows[i], word] = source[rows[i], word]
+        new, old = values[changed[i]], accepted[changed[i]]
+        for lane in range(len(refused)):
+            new[lane] = old[lane] = old[lane] & refused[lane] | new[lane] & ~refused[lane]
 
 
 @subroutine
-def _read_name(values: Ints, bits: np.ndarray) -> None:
-    for i in range(len(bits)):
-        bits[i] = values[1 + i, 0] & 1
+def _keep(values: Ints, walk: int, kept: np.ndarray, found: np.ndarray) -> None:
+    found[walk] = True
+    for i in range(kept.shape[1]):
+        kept[walk, i] = values[1 + i, walk] & 1

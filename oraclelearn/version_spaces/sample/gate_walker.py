@@ -6,12 +6,14 @@ Here an operator is a whole truth table, with bit (left + 2 right) for those val
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from oraclelearn.classes.circuit import Circuits, Step
 from oraclelearn.kernels import kernel, popcount, subroutine
 from oraclelearn.version_spaces.sample.walker import Floats, Ints, Packed, Walker
+from oraclesolvers.limits import check_time
 
 SWEEPS = 24
 HOPELESS = 32  # further errors past which a choice is never drawn
@@ -20,13 +22,21 @@ LEFT, RIGHT = 1, 2  # columns of a gate's row, after its operator
 
 class GateWalker(Walker):
     hottest, coldest = 2.0, 12.0  # any warmer, and the walk sinks into the many names of constants
+    conflicts = 100
 
     def __init__(self, concepts: Circuits) -> None:
-        self.concepts, self.inputs, self.steps = concepts, concepts.inputs, SWEEPS * (concepts.gates + 1)
+        self.concepts, self.steps = concepts, SWEEPS * (concepts.gates + 1)
+
+    def walk(
+        self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
+    ) -> list[int | None]:
+        walks = zip(names, zip(*packed, strict=True), self.schedule(effort, len(names), rng), strict=True)
+        return [self._walk(name, Packed(*examples), coldness, rng) for name, examples, coldness in walks]
 
     def _walk(self, name: int, packed: Packed, coldness: Floats, rng: np.random.Generator) -> int | None:
+        check_time()
         steps, output = self.concepts.decode(name)
-        first = 1 + self.inputs
+        first = 1 + self.concepts.inputs
         gates = np.array(
             [(0, 0, 0)] * first + [(op << 1, left, right) for op, left, right in steps], np.int64
         )
@@ -39,7 +49,7 @@ class GateWalker(Walker):
         """Number the gates in order, and push their negations to the output."""
         place = {node: i for i, node in enumerate(order)}
         negated, steps = [0] * len(order), []
-        for node in order[1 + self.inputs :]:
+        for node in order[1 + self.concepts.inputs :]:
             operator, left, right = gates[node]
             flip = negated[left] + 2 * negated[right]
             negated[node] = operator >> flip & 1

@@ -13,53 +13,46 @@ from numpy.typing import NDArray
 
 from oraclelearn.classes.enumeration import to_words
 from oraclelearn.version_spaces.constraints import Example
-from oraclesolvers.bits import pack, transpose
-from oraclesolvers.limits import check_time
+from oraclesolvers.bits import pack, to_matrix, transpose
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-MAX_STEPS = 1 << 18  # of one walk, which cannot be interrupted
-
 
 class Packed(NamedTuple):
-    """Examples, 64 to a word."""
+    """Examples, 64 to a word. The first axis is the walk."""
 
     columns: Ints  # a row for each input
     ones: Ints  # the positive examples
     zeros: Ints
 
-    @classmethod
-    def of(cls, examples: Sequence[Example], inputs: int) -> "Packed":
-        columns = transpose([x for x, _ in examples], inputs)
-        sides = [pack(value == side for _, value in examples) for side in (True, False)]
-        rows = to_words(columns + sides, len(examples)).view(np.int64)
-        return cls(rows[:-2], rows[-2], rows[-1])
+
+def pack_examples(
+    inputs: int, examples: Sequence[Example], walks: int, own: Sequence[Example] = ()
+) -> Packed:
+    """`own` gives each walk one more example, in bit 0."""
+    columns = transpose([x for x, _ in examples], inputs)
+    sides = [pack(value == side for _, value in examples) for side in (True, False)]
+    shared = to_words([row << 1 for row in columns + sides], len(examples) + 1).view(np.int64)
+    rows = np.repeat(shared[None], walks, axis=0)
+    if own:
+        rows[:, :, 0] |= to_matrix([x | 1 << inputs + (not value) for x, value in own], inputs + 2)
+    return Packed(rows[:, :-2], rows[:, -2], rows[:, -1])
 
 
 class Walker(ABC):
-    inputs: int
     steps: int  # in a walk of effort 1
-    hottest, coldest = 0.3, 4.0  # each walk starts somewhere in between
-    conflicts = 250  # that SAT gets for each unit of effort
+    hottest: float
+    coldest: float
+    conflicts = 250  # what SAT gets for each unit of effort
 
-    def walk(
-        self, names: Sequence[int], examples: Sequence[Example], effort: int, rng: np.random.Generator
-    ) -> list[int | None]:
-        """From each valid name to one that fits the examples, or to None."""
-        packed = Packed.of(examples, self.inputs)
-        progress = np.linspace(0, 1, min(self.steps * effort, MAX_STEPS))
-        schedules = [self._schedule(progress, rung / 4) for rung in range(4)]
-        found = []
-        for name in names:
-            check_time()
-            found.append(self._walk(name, packed, schedules[rng.integers(4)], rng))
-        return found
-
-    def _schedule(self, progress: Floats, height: float) -> Floats:
-        start = self.hottest * (self.coldest / self.hottest) ** (0.7 * height)
-        return start * (self.coldest / start) ** progress
+    def schedule(self, effort: int, walks: int, rng: np.random.Generator) -> Floats:
+        """The coldness of each step of each walk. Hot starts stray far, and cold ones find their way back."""
+        start = self.hottest * (self.coldest / self.hottest) ** (0.6 * rng.random((walks, 1)))
+        return start + (self.coldest - start) * np.linspace(0, 1, self.steps * effort) ** 2
 
     @abstractmethod
-    def _walk(self, name: int, packed: Packed, coldness: Floats, rng: np.random.Generator) -> int | None:
-        """One walk, with a step for each entry of `coldness`."""
+    def walk(
+        self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
+    ) -> list[int | None]:
+        """From each valid name to one that fits the examples, or to None."""
