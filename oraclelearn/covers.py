@@ -105,7 +105,7 @@ def _reduce_by_sat(cover: Cover, circuit: Circuit) -> Cover:
 
 
 def _espresso(cover: Cover, zeros: Cover, inputs: int) -> Cover:
-    """Espresso is handed the zeros: left to find them, it can run for hours and cannot be interrupted."""
+    """Espresso is handed the zeros: left to find them, it may never finish, and cannot be interrupted."""
     from pyeda.boolalg import espresso
 
     if not zeros:

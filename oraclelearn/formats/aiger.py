@@ -73,7 +73,8 @@ def parse_aiger(data: bytes) -> Netlist:
         network.define(f"o{j}", line, (literal & ~1,), partial(_and, (literal & 1,)))
         network.add_output(f"o{j}", line)
     labels = _symbols(source, {"i": list(names.input_names(inputs)), "o": list(names.output_names(outputs))})
-    return Netlist(network.circuit(), *(tuple(names.respell(labels[kind], str)) for kind in "io"))
+    input_names, output_names = (tuple(names.respell(labels[kind], str)) for kind in "io")
+    return Netlist(network.circuit(), input_names, output_names)
 
 
 def _header(source: _Source) -> tuple[int, int, int, int]:

@@ -130,7 +130,7 @@ def _csv_rows(text: str) -> list[tuple[int, list[str]]]:
             cells = [cell.strip().removeprefix("'") for cell in row]  # a spreadsheet needs '--flag
             while cells and not cells[-1]:
                 cells.pop()
-            if cells and not cells[0].startswith("#"):
+            if cells and not cells[0].startswith("# "):  # a comment, unlike a spreadsheet's #REF!
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise fault(reader.line_num, str(error)) from None

@@ -47,6 +47,7 @@ def test_a_cube_stands_for_all_its_points(read):
         ("csv", "1,0,?\n1,1,0\n", "line 1: column 3 must be"),
         ("csv", "--a,c,f\n1,0,1\n", "line 1: expected one column named 'b'"),
         ("csv", "1,0,1,1\n", "line 1: without a header"),
+        ("csv", "--a,b,f\n#REF!,0,1\n", "line 2: column 1 must be"),
         ("pla", ".i 3\n.o 1\n", "line 1: .i is 3, but the target has 2"),
         ("xlsx", "", "must end in"),
     ],
