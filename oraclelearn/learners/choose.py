@@ -16,6 +16,7 @@ from oraclelearn.learners.cegis import CegisLearner
 from oraclelearn.learners.distinguishing import DistinguishingLearner
 from oraclelearn.learners.growing import GrowingLearner, SizeBySizeLearner
 from oraclelearn.learners.pointwise import PointwiseLearner
+from oraclelearn.learners.projective import ProjectiveLearner
 from oraclelearn.learners.stand_ins import has_mem
 from oraclelearn.version_spaces.dnf.bounded import BoundedDnfSpace
 from oraclelearn.version_spaces.dnf.space import holds_all
@@ -23,7 +24,7 @@ from oraclelearn.version_spaces.exact import ExactSpace, fits
 from oraclelearn.version_spaces.hash import HashSpace
 from oraclelearn.version_spaces.sample import SampleSpace
 
-LEARNERS = ("general", "cdnf", "cdnf-complement", "cegis", "distinguishing")
+LEARNERS = ("general", "cdnf", "cdnf-complement", "cegis", "distinguishing", "projective")
 ENGINES = ("auto", "exact", "hash", "sample")
 
 
@@ -39,6 +40,8 @@ def make_learner(
         return CegisLearner(concepts, oracle, rng)
     if learner == "distinguishing":
         return DistinguishingLearner(concepts, oracle, rng)
+    if learner == "projective":
+        return ProjectiveLearner(concepts, oracle, rng)
     if isinstance(concepts, Unbounded):
         return _unbounded_learner(engine, concepts, oracle, rng)
     return GeneralLearner(_version_space(engine, oracle, rng, concepts), oracle)

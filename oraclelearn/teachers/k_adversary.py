@@ -4,8 +4,9 @@ from itertools import count
 
 from oraclelearn.classes.k import K, term_through
 from oraclelearn.cubes import Cube, cover_circuit
+from oraclelearn.formats.names import input_names, output_names
 from oraclelearn.protocols import Query, QueryType
-from oraclelearn.teachers.base import Teacher, names, output_names
+from oraclelearn.teachers.base import Teacher
 from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import build
 from oraclesolvers.sat import satisfy
@@ -19,7 +20,7 @@ class KAdversary(Teacher):
     """
 
     def __init__(self, concepts: K) -> None:
-        self.input_names, self.output_names = names(concepts.inputs, "x"), output_names(1)
+        self.input_names, self.output_names = input_names(concepts.inputs), output_names(1)
         self._terms = 1 << concepts.half
         self._ruled_out: set[Cube] = set()
         self._chosen = False

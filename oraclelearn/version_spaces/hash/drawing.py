@@ -45,7 +45,7 @@ class Sample:
                 self.bits = math.log2(max(len(self.names), 1))
             else:
                 rows = math.ceil(self.bits - math.log2(size / CELLS))
-                self.names += source.cell(random_hash(source.concepts.name_bits, rng)[:rows])
+                self.names += source.cell(random_hash(source.code_bits, rng)[:rows])
                 self.covered += 2.0**-rows
                 self.bits = math.log2((len(self.names) + 1) / self.covered)
         with oracle_call(source.counting_level) as call:  # tallied beside the SAT calls that made it

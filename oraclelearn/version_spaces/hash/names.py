@@ -6,7 +6,8 @@ from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Query
-from oraclesolvers.bits import literals_for, unpack
+from oraclelearn.version_spaces.hash.codes import decoder
+from oraclesolvers.bits import literals_for, transpose, unpack
 from oraclesolvers.calls import SIGMA_2, SIGMA_3
 from oraclesolvers.circuit import TRUE, Circuit
 from oraclesolvers.counting import ModelSet
@@ -23,9 +24,12 @@ class Names:
     def __init__(self, concepts: ConceptClass, evidence: Evidence) -> None:
         self.concepts, self.evidence = concepts, evidence
         self._graph = Graph()
-        self._name, self._x = self._graph.inputs(concepts.name_bits), self._graph.inputs(concepts.inputs)
-        self._models = ModelSet(self._graph, self._name)
-        self._models.require(concepts.valid(self._graph, self._name))
+        self._decoder = decoder(concepts)
+        self.code_bits = self._decoder.inputs
+        self._code, self._x = self._graph.inputs(self.code_bits), self._graph.inputs(concepts.inputs)
+        valid, *self._name = self._graph.apply(self._decoder, self._code)
+        self._models = ModelSet(self._graph, self._code)
+        self._models.require(valid)
         self._examples_seen = 0
         self._claims: list[Query] = []
         self._checker: CircuitSolver | None = None  # finds an x where a name breaks a claim
@@ -53,14 +57,14 @@ class Names:
         self._models.require(self._graph.or_(itself, self._differs_from(self.concepts.concept(name))))
 
     def cell(self, rows: Sequence[int]) -> list[int]:
-        """All names that satisfy the XOR rows."""
-        names: list[int] = []
+        """All names whose codes satisfy the XOR rows."""
+        codes: list[int] = []
         while True:
-            limit = 2 * len(names) + BATCH
-            listed = self._models.members(limit, rows, names)
-            names += self._keeping_claims(listed[len(names) :])
+            limit = 2 * len(codes) + BATCH
+            listed = self._models.members(limit, rows, codes)
+            codes += self._keeping_claims(listed[len(codes) :])
             if len(listed) < limit:
-                return names
+                return transpose(self._decoder.at(codes)[1:], len(codes))
 
     def has_other_than(self, concept: Circuit) -> bool:
         """Whether a name of another concept is left. The answer is exact."""
@@ -77,16 +81,16 @@ class Names:
         x = self._graph.inputs(concept.inputs)  # chosen freely for each name, and not counted
         return self._graph.xor(self._value(x), self._graph.apply(concept, x)[0])
 
-    def _keeping_claims(self, names: list[int]) -> list[int]:
+    def _keeping_claims(self, codes: list[int]) -> list[int]:
         """Those that break no confirmed claim. The first few that do are kept from coming back."""
         if self._checker is None:
-            return names
+            return codes
         kept = []
-        for checked, name in enumerate(names):
-            if not self._checker.solve(literals_for(self._name, name)):
-                kept.append(name)
+        for checked, code in enumerate(codes):
+            if not self._checker.solve(literals_for(self._code, code)):
+                kept.append(code)
             elif checked - len(kept) < LESSONS:
-                self._models.require(self._lesson(name, self._checker.value(self._x)))
+                self._models.require(self._lesson(self._decoder(code) >> 1, self._checker.value(self._x)))
         return kept
 
     def _lesson(self, name: int, x: int) -> int:

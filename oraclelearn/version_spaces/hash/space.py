@@ -31,7 +31,7 @@ class HashSpace(VersionSpace):
     ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
         self._names = Names(concepts, evidence)
-        self.sample = Sample(concepts.name_bits)
+        self.sample = Sample(self._names.code_bits)
 
     def update(self) -> None:
         self._names.update()
