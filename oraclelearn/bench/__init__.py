@@ -1,0 +1,1 @@
+"""Instances for solver authors, and races between solvers."""

@@ -1,0 +1,137 @@
+"""The solvers of a race: built-in back ends, known programs on PATH, and commands from a TOML file."""
+
+import hashlib
+import shlex
+import shutil
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from oraclelearn.errors import InputError, Undecided
+from oraclesolvers import processes
+from oraclesolvers.counting.approximate import EPSILON
+from oraclesolvers.files import read_text
+from oraclesolvers.limits import time_limit
+from oraclesolvers.sat import BACKENDS
+
+KINDS = ("cnf", "xcnf", "qdimacs", "qcir", "count", "xcount")  # xcount: counting with XOR lines
+
+_ON_PATH = {
+    "cadical": (["-q"], ["cnf"]),
+    "kissat": (["-q"], ["cnf"]),
+    "cryptominisat5": (["--verb", "0"], ["cnf", "xcnf"]),
+    "depqbf": (["--qdo"], ["qdimacs"]),
+}
+_KEYS = ("command", "reads", "version", "epsilon")
+
+
+@dataclass(frozen=True)
+class Contestant:
+    name: str
+    reads: Sequence[str]
+    version: str
+    command: Sequence[str] = ()  # none for a built-in one
+    epsilon: float = 0.0  # its counts may be off by a factor of 1 + epsilon
+    digest: str = ""  # of the files that the command names, so that a rebuilt solver is run again
+
+
+def find_contestants(
+    names: Sequence[str] | None = None, config: str | Path | None = None
+) -> list[Contestant]:
+    """All that are available, or those named. An entry of the TOML file replaces its namesake."""
+    found = {solver.name: solver for solver in (*_built_in(), *_on_path())}
+    configured = {solver.name: solver for solver in _configured(Path(config))} if config else {}
+    found |= configured
+    for name in names or ():
+        if name not in found:
+            raise InputError(f"no solver {name!r} is available: choose from {', '.join(found)}")
+    chosen = [found[name] for name in dict.fromkeys(names or found)]
+    return [s if s.version or s.name in configured else replace(s, version=_ask_version(s)) for s in chosen]
+
+
+def package_version(package: str) -> str:
+    return f"{package} {metadata.version(package)}"
+
+
+def backend_version(name: str) -> str:
+    return package_version("pycryptosat" if name == "cryptominisat" else "python-sat")
+
+
+def _built_in() -> Iterator[Contestant]:
+    for name in BACKENDS:
+        yield Contestant(name, ["cnf", "xcnf"], backend_version(name))
+    yield Contestant("own-qbf", ["qdimacs", "qcir"], package_version("oraclelearn"))
+    yield Contestant("hash", ["count", "xcount"], package_version("oraclelearn"), epsilon=EPSILON)
+    for name, epsilon in (("approxmc", EPSILON), ("ganak", 0.0)):
+        if find_spec(f"py{name}"):
+            yield Contestant(name, ["count", "xcount"], package_version(f"py{name}"), epsilon=epsilon)
+
+
+def _on_path() -> Iterator[Contestant]:
+    for name, (flags, reads) in _ON_PATH.items():
+        if program := shutil.which(name):
+            yield Contestant(name, reads, "", [program, *flags], digest=_digest([program]))
+
+
+def _ask_version(solver: Contestant) -> str:
+    try:
+        with time_limit(10):
+            done = processes.run([solver.command[0], "--version"])
+    except (Undecided, OSError):
+        return "unknown"
+    return (done.stdout.strip() or "unknown").splitlines()[0].removeprefix("c ")[:60]
+
+
+def _configured(path: Path) -> Iterator[Contestant]:
+    try:
+        tables = tomllib.loads(read_text(path, limit=1 << 20))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    if list(tables) != ["solvers"] or not isinstance(tables["solvers"], dict):
+        raise InputError(f"{path}: expected a table [solvers.NAME] for each solver, and nothing else")
+    for name, table in tables["solvers"].items():
+        try:
+            yield _from_table(name, table, path.resolve().parent)
+        except ValueError as error:
+            raise InputError(f"{path}, [solvers.{name}]: {error}") from None
+
+
+def _from_table(name: str, table: Any, folder: Path) -> Contestant:
+    if not isinstance(table, dict) or not {"command", "reads"} <= table.keys() <= set(_KEYS):
+        raise ValueError("expected the keys command and reads, and perhaps version and epsilon")
+    command, reads = _words(table["command"]), _words(table["reads"])
+    if not reads or not set(reads) <= set(KINDS):
+        raise ValueError(f"reads must list some of {', '.join(KINDS)}")
+    # Paths that start with a dot are relative to the TOML file.
+    command = [str(folder / word) if word.startswith(("./", "../")) else word for word in command]
+    if not command or not (program := shutil.which(command[0])):
+        raise ValueError(f"the command {table['command']!r} names no program that can be run")
+    epsilon = table.get("epsilon", 0.0)
+    if not isinstance(epsilon, int | float) or not 0 <= epsilon <= 1e6:
+        raise ValueError("epsilon must be a number from 0 to 1000000")
+    digest = _digest([program, *command[1:]])
+    return Contestant(
+        name, reads, str(table.get("version", f"sha256 {digest[:12]}")), command, epsilon, digest
+    )
+
+
+def _words(value: Any) -> list[str]:
+    if isinstance(value, list) and all(isinstance(word, str) for word in value):
+        return value
+    if not isinstance(value, str):
+        raise ValueError(f"expected a string or a list of strings, not {value!r}")
+    return shlex.split(value)
+
+
+def _digest(words: Sequence[str]) -> str:
+    files = [word for word in words if len(word) < 255 and Path(word).is_file()]
+    return hashlib.sha256("".join(map(file_digest, files)).encode()).hexdigest()
+
+
+def file_digest(path: str | Path) -> str:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

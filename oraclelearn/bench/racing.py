@@ -1,0 +1,90 @@
+"""Racing solvers on a folder of instances."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from oraclelearn.bench.attempt import attempt
+from oraclelearn.bench.contestants import file_digest, find_contestants
+from oraclelearn.bench.manifest import Entry, find_entries
+from oraclelearn.bench.report import write_report
+from oraclelearn.bench.results import Race, Run, judge
+from oraclelearn.errors import InputError
+from oraclelearn.sweep import run_sweep
+from oraclesolvers.files import format_of, read_bytes
+
+DEFAULT_TIMEOUT, DEFAULT_MEGABYTES = 3.0, 2048
+
+Heat = tuple[Run, Mapping[str, Any]]  # a run with no result yet, and the job that gives it one
+
+
+def race(
+    folder: str | Path,
+    out: str | Path,
+    *,
+    solvers: Sequence[str] | None = None,
+    config: str | Path | None = None,
+    families: Sequence[str] | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    megabytes: int = DEFAULT_MEGABYTES,
+    **sweep: Any,
+) -> Race:
+    """Run each solver on each instance that it reads, and write the report into `out`.
+
+    Runs already stored in `out` are not repeated. `sweep` holds the workers, scheduler and progress
+    options of `run_sweep`.
+    """
+    contestants, heats = find_contestants(solvers, config), []
+    for entry in _chosen(find_entries(Path(folder)), families):
+        path = Path(folder, entry.file).absolute()
+        instance = {"path": str(path), "digest": file_digest(path), "kind": (kind := _kind(path, entry.task))}
+        for solver in contestants:
+            if kind in solver.reads:
+                run = Run(entry.file, entry.family, kind, solver.name, "error", expected=entry.expected)
+                run = replace(run, version=solver.version, epsilon=solver.epsilon)
+                heats.append((run, instance | {"solver": asdict(solver)}))
+    if not heats:
+        raise InputError(f"none of the solvers reads any of the instances in {folder}")
+    return run_heats(attempt, heats, Path(out), timeout, megabytes, sweep)
+
+
+def run_heats(
+    function: Callable[..., dict[str, Any]],
+    heats: Sequence[Heat],
+    out: Path,
+    timeout: float,
+    megabytes: int,
+    sweep: Mapping[str, Any],
+) -> Race:
+    if not (0 < timeout < 1e6 and megabytes > 0):
+        raise InputError("the limits on time and memory must be positive, and the time under 1,000,000 s")
+    jobs = [{**job, "seconds": float(timeout), "megabytes": megabytes} for _, job in heats]
+    rows = run_sweep(function, jobs, store=out / "runs.jsonl", **sweep)
+    runs = (
+        replace(run, **row.value) if row.status == "done" else replace(run, detail=row.error)
+        for (run, _), row in zip(heats, rows, strict=True)
+    )
+    result = Race(judge(runs), timeout, megabytes)
+    write_report(result, out)
+    return result
+
+
+def _chosen(entries: list[Entry], families: Sequence[str] | None) -> list[Entry]:
+    present = dict.fromkeys(entry.family for entry in entries)
+    for family in families or ():
+        if family not in present:
+            raise InputError(f"there is no family {family!r}: choose from {', '.join(present)}")
+    return [entry for entry in entries if not families or entry.family in families]
+
+
+def _kind(path: Path, task: str) -> str:
+    """By content where the extension leaves it open: many a .cnf file has XORs or quantifiers."""
+    kind = {".qcir": "qcir", ".qdimacs": "qdimacs", ".xcnf": "xcnf"}.get(format_of(path), "cnf")
+    if kind == "cnf":
+        with suppress(InputError):  # the solvers will say what they make of it
+            if special := re.search(rb"[\r\n][ \t]*(x|[ae][ \t])", b"\n" + read_bytes(path)):
+                kind = "xcnf" if special[1] == b"x" else "qdimacs"
+    return {"cnf": "count", "xcnf": "xcount"}.get(kind, kind) if task == "count" else kind

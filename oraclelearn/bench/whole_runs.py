@@ -1,0 +1,124 @@
+"""Racing SAT back ends on whole learning runs, whose thousands of small incremental calls rank them anew."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from oraclelearn.bench.attempt import outcome
+from oraclelearn.bench.contestants import backend_version, package_version
+from oraclelearn.bench.planted import hard_dnf, read_once
+from oraclelearn.bench.racing import DEFAULT_MEGABYTES, run_heats
+from oraclelearn.bench.results import Race, Run
+from oraclelearn.bench.supervise import supervise
+from oraclelearn.cubes import cover_circuit
+from oraclelearn.errors import InputError
+from oraclelearn.learning import learn
+from oraclesolvers.circuit import Circuit
+from oraclesolvers.programs import EXIT_FALSE, EXIT_TRUE
+from oraclesolvers.sat import BACKENDS, difference
+
+DEFAULT = "default"  # no back end is forced, so each job gets the one that the product picks for it
+DEFAULT_TIMEOUT, DEFAULT_SEEDS = 5.0, 3
+
+
+class Workload(NamedTuple):
+    shape: tuple[int, ...]  # of a DNF (inputs, terms, width), or of a read-once formula (inputs)
+    options: dict[str, Any]  # for `learn`
+
+
+WORKLOADS = {
+    "dnf": Workload((32, 6, 4), {"concepts": "dnf:terms=6"}),
+    "no-size": Workload((24, 12, 5), {}),
+    "cdnf": Workload((24, 6, 4), {"learner": "cdnf"}),
+    "cegis": Workload((14, 4, 4), {"concepts": "dnf:terms=4", "learner": "cegis"}),
+    "membership": Workload((12, 3, 3), {"concepts": "dnf:terms=3,width=3", "protocol": "mem"}),
+    "sub-sup": Workload((10, 3, 3), {"concepts": "dnf:terms=3", "protocol": "sub+sup"}),
+    "circuit": Workload((6,), {"concepts": "circuit:gates=5", "protocol": "mem"}),
+    "hash": Workload((6, 2, 3), {"concepts": "dnf:terms=2", "engine": "hash"}),
+}
+
+
+def race_learning(
+    out: str | Path,
+    *,
+    solvers: Sequence[str] | None = None,
+    families: Sequence[str] | None = None,
+    seeds: int = DEFAULT_SEEDS,
+    timeout: float = DEFAULT_TIMEOUT,
+    megabytes: int = DEFAULT_MEGABYTES,
+    **sweep: Any,
+) -> Race:
+    """Learn seeded targets with each back end: by default, with those that are incremental."""
+    solvers = solvers or [DEFAULT, *(name for name, can in BACKENDS.items() if can.incremental)]
+    for names, known, what in (
+        (solvers, [DEFAULT, *BACKENDS], "back end"),
+        (families, WORKLOADS, "workload"),
+    ):
+        for name in names or ():
+            if name not in known:
+                raise InputError(f"unknown {what} {name!r}: choose from {', '.join(known)}")
+    if seeds < 1:
+        raise InputError("a race needs at least one seed")
+    heats = list(_heats(dict.fromkeys(families or WORKLOADS), seeds, dict.fromkeys(solvers)))
+    return run_heats(learning_attempt, heats, Path(out), timeout, megabytes, sweep)
+
+
+def _heats(workloads: dict[str, None], seeds: int, solvers: dict[str, None]) -> Iterator[tuple[Run, dict]]:
+    release = package_version("oraclelearn")
+    for workload in workloads:
+        for seed in range(seeds):
+            for solver in solvers:
+                run = Run(f"{workload}-{seed}", workload, "learning", solver, "error", expected="true")
+                run = replace(run, version=release if solver == DEFAULT else backend_version(solver))
+                yield (
+                    run,
+                    {
+                        "workload": workload,
+                        "seed": seed,
+                        "solver": solver,
+                        "versions": [release, run.version],
+                    },
+                )
+
+
+def learning_attempt(
+    workload: str, seed: int, solver: str, versions: list[str], seconds: float, megabytes: int
+) -> dict[str, Any]:
+    """The job of this race. The answer is whether the learned function is the target."""
+    start = time.perf_counter()
+    _warm_up(workload, seconds)
+    ended = supervise(partial(_learn, workload, seed, solver), seconds, megabytes << 20)
+    result = outcome(ended) | {"harness_seconds": time.perf_counter() - start - ended.wall_seconds}
+    if result["status"] == "unknown" and ended.status:
+        result |= {"status": "answered", "answer": str(ended.status == EXIT_TRUE).lower()}
+    return result
+
+
+@lru_cache(maxsize=1)
+def _warm_up(workload: str, seconds: float) -> None:
+    """Load the libraries and compiled kernels here, so that no contestant pays for them."""
+    import pycryptosat  # noqa: F401
+
+    learn(_target(workload, -1), **WORKLOADS[workload].options, timeout=seconds)
+
+
+def _target(workload: str, seed: int) -> Circuit:
+    rng, shape = Random(f"{workload} {seed}"), WORKLOADS[workload].shape
+    return read_once(rng, *shape) if len(shape) == 1 else cover_circuit(hard_dnf(rng, *shape)[0], shape[0])
+
+
+def _learn(workload: str, seed: int, solver: str) -> int:
+    target = _target(workload, seed)
+    result = learn(
+        target, **WORKLOADS[workload].options, seed=seed, solver=None if solver == DEFAULT else solver
+    )
+    print(f"{result.status} after {result.queries.total} queries", file=sys.stderr)
+    if result.status == "stopped":
+        return 0
+    right = result.status != "not-in-class" and difference(result.circuit, target) is None
+    return EXIT_TRUE if right else EXIT_FALSE
