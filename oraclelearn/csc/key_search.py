@@ -17,20 +17,28 @@ KEYS_AT_ONCE = 1 << 14
 LANES = 1 << 16  # pairs of key and example in one numpy call
 
 
-def examples_needed(gamma: float) -> float:
-    """More would add nothing: the true seed then scores about 32, and the best wrong one far less."""
-    return 16 / gamma**2
+def examples_needed(prf: Prf, gamma: float) -> int:
+    """More would add nothing: the true seed then scores about twice what is beyond chance."""
+    return math.ceil(_beyond_chance(prf) / gamma**2)
+
+
+def _beyond_chance(prf: Prf) -> float:
+    """A score that some wrong seed reaches with a probability below e^−5, by Markov's inequality."""
+    return prf.seed_bits * math.log(2) + 5
 
 
 def search_key(prf: Prf, examples: Examples) -> int | None:
-    """A seed that fits every example or, under noise, has the fewest disagreements.
+    """A seed that fits the examples or, under noise, the first that fits beyond chance, or else the best.
 
-    None if there is no example, or if every seed fits worse than coin tosses do.
+    None if no seed fits or there is no example. Under noise, also None with fewer than `examples_needed`.
     """
     if not isinstance(prf, Feistel) or prf.seed_bits > MAX_SEED_BITS:
         raise InputError(f"key search reaches {MAX_SEED_BITS} bits, and these seeds have {prf.seed_bits}")
-    used = examples.head(examples_needed(examples.gamma))
-    return _search(prf, used.points.tobytes(), used.labels.tobytes(), used.noise) if len(used) else None
+    needed = examples_needed(prf, examples.gamma)
+    if len(examples) < (needed if examples.noise else 1):
+        return None
+    used = examples.head(needed)
+    return _search(prf, used.points.tobytes(), used.labels.tobytes(), used.noise)
 
 
 @lru_cache(maxsize=64)  # the samples of one trial are nested, so they ask for the same search again
@@ -40,7 +48,6 @@ def _search(prf: Feistel, points: bytes, labels: bytes, noise: float) -> int | N
     Noise can make the true seed fall behind, so a search that ends in doubt is repeated with more slack.
     """
     examples = Examples(noise, np.frombuffer(points, np.int64), np.frombuffer(labels, bool))
-    beyond_chance = prf.seed_bits * math.log(2) + 5
     best_score, best_seed = 0.0, None
     for slack in (0, 2, 8) if noise else (0,):
         for first in range(0, 1 << prf.seed_bits, KEYS_AT_ONCE):
@@ -48,7 +55,7 @@ def _search(prf: Feistel, points: bytes, labels: bytes, noise: float) -> int | N
             seeds, scores = _survivors(prf, first, examples, slack)
             if len(seeds) and scores.max() > best_score:
                 best_score, best_seed = scores.max(), int(seeds[scores.argmax()])
-            if best_score > beyond_chance:
+            if best_score > _beyond_chance(prf):
                 return best_seed
     return best_seed
 

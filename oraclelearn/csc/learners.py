@@ -31,6 +31,8 @@ def learn_with_queries(
     concepts: Construction, oracle: MembershipOracle, budget: int, epsilon: float, rng: np.random.Generator
 ) -> Piecewise:
     """The efficient learner on `budget` points of its own choice."""
+    if budget < 0:
+        raise InputError(f"the budget of queries cannot be {budget}")
     return learn_efficiently(concepts, oracle.ask(query_plan(concepts, epsilon).draw(budget, rng)), epsilon)
 
 

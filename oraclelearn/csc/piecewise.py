@@ -10,7 +10,7 @@ from oraclelearn.csc.distribution import Distribution, merged
 from oraclelearn.csc.labelling import Labeller
 from oraclelearn.csc.prf import Bits, Points
 from oraclelearn.csc.regions import Ranges
-from oraclelearn.csc.rules import ZERO, Patch
+from oraclelearn.csc.rules import ONE, ZERO, Patch
 from oraclelearn.errors import InputError
 
 
@@ -19,7 +19,7 @@ class Piecewise:
 
     def __init__(self, inputs: int, patches: Sequence[Patch]) -> None:
         self.inputs = inputs
-        self.rules = list(dict.fromkeys([ZERO, *(patch.rule for patch in patches)]))
+        self.rules = list(dict.fromkeys([ZERO, ONE, *(patch.rule for patch in patches)]))
         ranges = Ranges.join([patch.ranges for patch in patches])
         kind_of_patch = np.array([self.rules.index(patch.rule) for patch in patches], np.uint8)
         kind_of_range = kind_of_patch.repeat([len(patch.ranges) for patch in patches])

@@ -23,8 +23,9 @@ CAVEAT = (
     "rarer than one in the number of trials can go unseen."
 )
 METHOD = (
-    "The receiver's threshold is the crossover up to which 90% of the words decode. The eavesdropper's is "
-    "that from which no trial leaked a bit. The proposition promises c_err/2 and 1/2 − c_sec/4 for long codes."
+    "The receiver's threshold is the crossover up to which 90% of the words decode. The eavesdropper's "
+    "is that from which no trial leaked a bit. For long codes the proposition promises c_err/2 and "
+    "1/2 − c_sec/4."
 )
 
 Row = dict[str, Any]

@@ -81,7 +81,7 @@ class _Result:
         rows = []
         for name, predicted, estimate in self._series():
             slope = estimate.slope(self.sweep.values)
-            fitted = np.round([slope.values, *slope.interval], 3).tolist()
+            fitted = (np.round([slope.values, *slope.interval], 2) + 0.0).tolist()  # adding 0 turns −0 into 0
             row = {"sweep": self.sweep.name, "axis": self.sweep.axis, "curve": name, "predicted": predicted}
             rows.append(row | dict(zip(("slope", "low", "high"), fitted, strict=True)))
         return rows

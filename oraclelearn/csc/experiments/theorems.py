@@ -127,13 +127,13 @@ _NOISE_WIDENS = [
 
 
 def _query_gap(section: str, axis: str, values: Sequence[int], note: str = "", **goal: int) -> Sweep:
-    fixed = "g2" if axis == "g1" else "g1"
+    spec, fixed = section + ",preset=small,g1={g1},g2={g2}", "g2" if axis == "g1" else "g1"
     return Sweep(
         f"{section.partition('-')[2]}-{axis}",
         f"§{section} with {fixed} = 4 at ε = 3/32",
         axis,
         values,
-        lambda value: Setting(f"{section},preset=small,{axis}={value},{fixed}=4", COARSE),
+        lambda value: Setting(spec.format_map({axis: value, fixed: 4}), COARSE),
         [
             _efficient(1, simulated=True, **goal),
             _queries(int(axis == "g1"), simulated=True, **goal),
@@ -154,7 +154,8 @@ _QUERIES = [
     _query_gap("5.3-sparse", "g1", GAPS, _UNPROVED),
     _query_gap("5.3-sparse", "g2", GAPS, _UNPROVED),
     _query_gap("5-query", "g2", (8, 16, 32, 64)),
-    _query_gap("5.3-literal", "g1", GAPS, _FLOOR, goal_seeds=2),
+    # A bias near 1/2, as at g1 = 4, has almost no variance, and so is unduly easy to see.
+    _query_gap("5.3-literal", "g1", (16, 32, 64, 128, 256), _FLOOR, goal_seeds=2),
 ]
 
 

@@ -36,15 +36,20 @@ class Setting:
 
 
 class Trial:
-    """A random target and its sample. The classes of §4.2 and §6 get the hard cases of their lower bounds."""
+    """A random target and its sample. Intervals and §6 get the hard cases of their lower bounds."""
 
     def __init__(self, concepts: Construction, setting: Setting, rng: np.random.Generator) -> None:
         self.concepts, self.setting, self.rng = concepts, setting, rng
         self.name, self.distribution = concepts.random_name(rng), Distribution.uniform(concepts.inputs)
-        match concepts.slices:
-            case (Intervals() as intervals,):
-                self.name = from_matrix(intervals.narrow_data(8 * setting.epsilon, rng)[None])[0]
-            case (GeneratedCells(cells=cells),):
+        match concepts.slices[-1]:
+            case Intervals() as intervals:
+                mass, at = (
+                    intervals.region.size / 2**concepts.inputs,
+                    concepts.name_bits - intervals.data_bits,
+                )
+                (data,) = from_matrix(intervals.narrow_data(8 * setting.epsilon / mass, rng)[None])
+                self.name = data << at | self.name % (1 << at)
+            case GeneratedCells(cells=cells):
                 self.distribution = Distribution.skewed(concepts.inputs, cells, setting.epsilon)
         self.target = concepts.function(self.name)
         asked = query_plan(concepts, setting.epsilon) if setting.learner == "queries" else self.distribution

@@ -112,7 +112,8 @@ class Permuted(Encoder):
         zeros, ones = sample.count(self._prefixes)
         with np.errstate(invalid="ignore"):  # a prefix with no example gives NaN, which passes no test
             shares = ((ones / (zeros + ones) - sample.noise) / (2 * sample.gamma)).reshape(-1, self._group)
-        seeds = (self.code.decode(self._read(shares, i)) for i in range(min(count, self._group)))
+        known = ~np.isnan(shares).all(axis=1)
+        seeds = (self.code.decode(self._read(shares, i), known) for i in range(min(count, self._group)))
         return {i: seed for i, seed in enumerate(seeds) if seed is not None}
 
     def fit(self, seeds: Seeds, sample: Sample, epsilon: float) -> list[Patch]:
@@ -161,7 +162,7 @@ class BiasedFields(Permuted):
     def search_seeds(self, sample: Sample, count: int, found: Seeds) -> Seeds:
         """The extra seed has no block in Slice I, but it fills the rest of one field in every group."""
         field_mass = self.region.size / len(self._fields) / 2**self.prf.inputs
-        examples = sample.head(4 * examples_needed(sample.gamma) / field_mass)
+        examples = sample.head(4 * examples_needed(self.prf, sample.gamma) / field_mass)
         examples = examples.within(self.region.part(0, self.code.length))
         rest = self._rests.locate(examples.points)
         for field in range(self._group):

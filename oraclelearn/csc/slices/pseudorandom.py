@@ -41,14 +41,12 @@ class Pseudorandom(Slice):
         ]
 
     def search_seeds(self, sample: Sample, count: int, found: Seeds) -> Seeds:
-        seeds = (seed_of(self.prf, block, sample) for block in self.blocks[:count])
+        seeds = (self._search(block, sample) for block in self.blocks[:count])
         return {i: seed for i, seed in enumerate(seeds) if seed is not None}
 
-
-def seed_of(prf: Prf, block: Region, sample: Sample) -> int | None:
-    """Key search on a region that one seed fills."""
-    enough = 2 * examples_needed(sample.gamma) * 2 ** (prf.inputs - block.bits)
-    return search_key(prf, sample.head(enough).within(block))
+    def _search(self, block: Region, sample: Sample) -> int | None:
+        enough = 2 * examples_needed(self.prf, sample.gamma) * 2 ** (self.prf.inputs - block.bits)
+        return search_key(self.prf, sample.head(enough).within(block))
 
 
 @dataclass(frozen=True)
