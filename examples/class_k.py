@@ -19,7 +19,11 @@ proper = learn(KAdversary(k), concepts=k, protocol="eq")
 print(f"Eq(K):    {proper.queries.total} queries; no learner can do with fewer than {2**k.half - 1}")
 
 majority = learn(KAdversary(k), concepts=k, hypotheses="circuit", protocol="eq")
-print(f"Eq(Circ): {majority.queries.total} queries; halving never needs more than {math.ceil(math.log2(names))}")
+print(
+    f"Eq(Circ): {majority.queries.total} queries; halving never needs more than {math.ceil(math.log2(names))}"
+)
 
 halves = learn(KAdversary(k), concepts=k, hypotheses="circuit", protocol="proj-eq", learner="projective")
-print(f"Proj-Eq(K), by the learner of Theorem 25: {halves.queries.total} queries, and it finds {halves.formula}")
+print(
+    f"Proj-Eq(K), by the learner of Theorem 25: {halves.queries.total} queries, and it finds {halves.formula}"
+)

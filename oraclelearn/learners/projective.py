@@ -20,7 +20,9 @@ from oraclesolvers.graph import build
 class ProjectiveLearner(Learner):
     def __init__(self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator) -> None:
         protocol = oracle.protocol
-        if not (isinstance(concepts, K) and PROJ_EQ in protocol and isinstance(protocol.hypotheses, Unbounded)):
+        if not (
+            isinstance(concepts, K) and PROJ_EQ in protocol and isinstance(protocol.hypotheses, Unbounded)
+        ):
             raise InputError(
                 "the projective learner needs the class k, the protocol proj-eq and the hypotheses 'circuit': "
                 "it asks about c | t with no bound on the size of c"
@@ -50,4 +52,6 @@ class ProjectiveLearner(Learner):
                 return h
 
     def hypothesis(self) -> Hypothesis | None:
-        return None if self._name is None else Hypothesis(self._space.concepts.concept(self._name), self._name)
+        return (
+            None if self._name is None else Hypothesis(self._space.concepts.concept(self._name), self._name)
+        )

@@ -8,9 +8,10 @@ import pytest
 
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.cubes import Cube, cover_circuit
-from oraclelearn.errors import NotInClass
+from oraclelearn.errors import NotInClass, Stopped
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import EQ, MEM, PROJ_EQ, SUB, SUP, Protocol, Query, parse_types
+from oraclelearn.version_spaces.committee import Committee
 from oraclelearn.version_spaces.hash import GoodQueries, HashSpace
 from oraclelearn.version_spaces.hash.codes import decoder
 from oraclelearn.version_spaces.hash.names import Names
@@ -74,7 +75,9 @@ def evidence_of(examples=(), **confirmed):
 
 
 def space_of(concepts, evidence, protocol="mem", seed=0):
-    space = HashSpace(concepts, Protocol(parse_types(protocol), concepts), evidence, np.random.default_rng(seed))
+    space = HashSpace(
+        concepts, Protocol(parse_types(protocol), concepts), evidence, np.random.default_rng(seed)
+    )
     space.update()
     return space
 
@@ -90,7 +93,9 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("concepts", [Dnf(4, 1, 1), Dnf(4, 2, 2), Dnf(6, 1, 3, True), Dnf(3, 2), Dnf(2, 1, 0)])
+@pytest.mark.parametrize(
+    "concepts", [Dnf(4, 1, 1), Dnf(4, 2, 2), Dnf(6, 1, 3, True), Dnf(3, 2), Dnf(2, 1, 0)]
+)
 def test_each_name_has_one_code(concepts):
     circuit = decoder(concepts)
     codes = list(ones(circuit.truth_tables()[0]))
@@ -149,18 +154,26 @@ def test_goodness(case, with_w, protocol):
     assert true_goodness > 0
 
 
-def test_the_oracle_finds_a_good_query_where_no_witness_is_at_hand():
-    """Each single term is a poor Sub query for one-term DNFs, but an Eq of a poor member is bettered."""
-    concepts = Dnf(8, 2)
-    space = space_of(concepts, evidence_of([(0, True), (255, False)]), "eq")
-    poor = min((Query(EQ, hypothesis=concepts.concept(u)) for u in space.sample.names), key=space._committee.goodness)
-    assert space._committee.goodness(poor) < 1 / 24
-    assert space._improve(None, EQ).goodness >= 1 / 12
+def test_the_oracle_betters_a_poor_witness():
+    """A member has a narrow term that few others share, which makes it a poor hypothesis."""
+    concepts, evidence = Dnf(10, 2), evidence_of([(301, True), (61, True)])
+    gains = []
+    for seed in range(4):
+        space = space_of(concepts, evidence, "eq", seed)
+        committee = Committee(concepts, space.protocol, space.sample.names, space.rng, listing=False)
+        gains.append(committee.goodness(space.good_query().query) / committee.best_query().goodness)
+    assert min(gains) >= 1 - 1e-9
+    assert max(gains) > 1
 
 
 def test_no_name_left_is_proved():
     with pytest.raises(NotInClass):
         space_of(Dnf(12, 3), evidence_of(sub=dnf("1" * 12), sup=dnf("0" + "-" * 11)))
+
+
+def test_a_class_far_too_large_is_refused_at_once():
+    with pytest.raises(Stopped, match="1,200"):
+        space_of(Dnf(60, 10), evidence_of())
 
 
 def all_queries(query_type, hypotheses):

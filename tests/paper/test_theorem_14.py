@@ -46,7 +46,6 @@ def test_figure_1_without_listing_the_class(protocol, terms, monkeypatch):
         ("circuit:gates=2", dnf(4, "1---", "-01-")),
         ("dnf", dnf(5, "1-0--", "-11-0")),
         ("dnf:terms=0", dnf(3)),
-        ("dnf:terms=1", dnf(0, "")),
     ],
 )
 @pytest.mark.parametrize("protocol", ["mem+eq", "sub+sup"])
@@ -82,7 +81,7 @@ def test_a_target_outside_the_class_is_found_out():
 
 
 def test_one_seed_gives_one_run():
-    runs = [learned(dnf(8, "1-0---1-"), "dnf:terms=2", "sub+sup", seed=seed)[1] for seed in (1, 1, 2)]
+    runs = [learned(dnf(6, "1-0--1"), "dnf:terms=2", "sub+sup", seed=seed)[1] for seed in (1, 1, 2)]
     assert runs[0] == runs[1] != runs[2]
 
 

@@ -5,17 +5,19 @@ import math
 import numpy as np
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.errors import NotInClass
+from oraclelearn.errors import NotInClass, Stopped
 from oraclelearn.evidence import Evidence
-from oraclelearn.protocols import EQ, Protocol, Query, QueryType
+from oraclelearn.protocols import EQ, Protocol, QueryType
 from oraclelearn.version_spaces.base import Choice, VersionSpace
-from oraclelearn.version_spaces.candidates import majority, no_query
+from oraclelearn.version_spaces.candidates import majority
 from oraclelearn.version_spaces.committee import Committee
 from oraclelearn.version_spaces.hash.drawing import Sample, sample_size
 from oraclelearn.version_spaces.hash.good_query import GoodQueries
 from oraclelearn.version_spaces.hash.names import Names
+from oraclelearn.version_spaces.search import no_query
 from oraclesolvers.circuit import Circuit
 
+MAX_NAME_BITS = 512
 TOLERANCE = 1 / 12  # of the bias, as in Figure 2
 DELTA = 0.2  # bounds the chance, in one round, that the bias is off by more
 JURY = 31  # the names of the sample that a formula or a majority speaks of
@@ -30,6 +32,11 @@ class HashSpace(VersionSpace):
         self, concepts: ConceptClass, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
     ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
+        if concepts.name_bits > MAX_NAME_BITS:
+            raise Stopped(
+                f"the hash engine takes names of at most {MAX_NAME_BITS} bits, and this class's have "
+                f"{concepts.name_bits:,}: use another engine"
+            )
         self._names = Names(concepts, evidence)
         self.sample = Sample(self._names.code_bits)
 
@@ -55,7 +62,9 @@ class HashSpace(VersionSpace):
         if not self.sample.names:
             raise NotInClass("no member of the class fits the answers")
         hints = [x for x, _ in self.evidence.examples]
-        self._committee = Committee(self.concepts, self.protocol, self.sample.names, self.rng, hints, listing=False)
+        self._committee = Committee(
+            self.concepts, self.protocol, self.sample.names, self.rng, hints, listing=False
+        )
 
     def bits_left(self) -> float:
         return self.sample.bits
