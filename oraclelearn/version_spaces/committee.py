@@ -10,23 +10,24 @@ from functools import cached_property
 import numpy as np
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.classes.enumeration import distinct_rows
+from oraclelearn.classes.enumeration import Bits, distinct_rows
 from oraclelearn.protocols import MEM, Protocol, Query
 from oraclelearn.version_spaces.base import Choice
-from oraclelearn.version_spaces.candidates import QuerySearch, majority
-from oraclelearn.version_spaces.points import Points, vary
+from oraclelearn.version_spaces.candidates import Electorate, majority
+from oraclelearn.version_spaces.points import Points, random_rows, vary
 from oraclelearn.version_spaces.scoring import Tally
-from oraclesolvers.bits import from_matrix
-from oraclesolvers.graph import Graph, build
-from oraclesolvers.sat import CircuitSolver, satisfy
+from oraclelearn.version_spaces.search import best_query
+from oraclesolvers.bits import literals_for, to_matrix
+from oraclesolvers.graph import Graph
+from oraclesolvers.sat import CircuitSolver
 from oraclesolvers.words import at_least
 
 __all__ = ["Committee", "majority"]
 
 ALL_POINTS_UP_TO = 12  # inputs
-RANDOM_POINTS = 1024
-CLIMBS, CLIMBERS, NEIGHBOURS = 6, 8, 64
-EVEN_ENOUGH = 0.53  # the larger side of a split that needs no improving
+RANDOM_POINTS = 768
+CLIMBS, CLIMBERS, NEIGHBOURS = 6, 16, 47
+EVEN_ENOUGH = 0.57  # the larger side of a split that needs no improving
 
 
 class Committee:
@@ -48,24 +49,20 @@ class Committee:
     ) -> None:
         self.concepts, self.protocol, self.names, self.rng = concepts, protocol, names, rng
         self._listing, self._proving = listing, proving
-        self._pool: list[int] | None = None
+        self._pool: Bits | None = None
         if concepts.inputs > ALL_POINTS_UP_TO:
-            self._pool = [*hints[-RANDOM_POINTS:], *self._random_points()]
+            given = to_matrix(hints[-RANDOM_POINTS:], concepts.inputs)
+            self._pool = np.vstack([given, random_rows(RANDOM_POINTS, concepts.inputs, rng)])
         self._score()
 
     def _score(self) -> None:
         self._points = Points(self.concepts.inputs, self._pool)
         self._tally = Tally(self._points.tables(self.concepts, self.names))
 
-    def _add(self, points: Sequence[int]) -> None:
+    def _add(self, rows: Bits) -> None:
         assert self._pool is not None
-        self._pool = [*self._pool, *points]
+        self._pool = np.vstack([self._pool, rows])
         self._score()
-
-    def _random_points(self) -> list[int]:
-        """Half are uniform. The rest have every density of ones, which shows up wide terms."""
-        density = np.where(np.arange(RANDOM_POINTS) % 2, self.rng.random(RANDOM_POINTS), 0.5)
-        return from_matrix(self.rng.random((RANDOM_POINTS, self.concepts.inputs)) < density[:, None])
 
     @cached_property
     def heaviest_group(self) -> list[int]:
@@ -75,57 +72,60 @@ class Committee:
             first, counts = distinct_rows(tables)
             rows = np.flatnonzero((tables == tables[first[counts.argmax()]]).all(axis=1))
             group = [self.names[row] for row in rows]
-            x = self._disagreement(group) if self._proving and not self._points.complete else None
-            if x is None:
+            missed = self._disagreements(group) if self._proving and not self._points.complete else []
+            if not missed:
                 return group
-            self._add([x])
+            self._add(to_matrix(missed, self.concepts.inputs))
 
     def heaviest(self) -> tuple[int, float]:
         return self.heaviest_group[0], len(self.heaviest_group) / len(self.names)
 
-    def _disagreement(self, names: Sequence[int]) -> int | None:
-        circuits = list(dict.fromkeys(map(self.concepts.concept, dict.fromkeys(names))))
-        if len(circuits) == 1:
-            return None
-
-        def differences(graph: Graph, x: list[int]) -> list[int]:
-            first, *others = (graph.apply(circuit, x)[0] for circuit in circuits)
-            return [graph.xor(first, other) for other in others]
-
-        return satisfy(build(self.concepts.inputs, differences))
+    def _disagreements(self, names: Sequence[int]) -> list[int]:
+        """For each name, a point where it is 1 and the first name 0, and one the other way round, if any."""
+        first, *others = dict.fromkeys(names)
+        if not others:
+            return []
+        graph = Graph()
+        name, x = graph.inputs(self.concepts.name_bits), graph.inputs(self.concepts.inputs)
+        (value,) = graph.apply(self.concepts.evaluator, name + x)
+        (expected,) = graph.apply(self.concepts.concept(first), x)
+        solver = CircuitSolver(graph)
+        solver.require(graph.xor(value, expected))
+        cases = ([expected ^ side, *literals_for(name, other)] for other in others for side in (0, 1))
+        return list(dict.fromkeys(solver.value(x) for case in cases if solver.solve(case)))
 
     def best_query(self) -> Choice | None:
         """None if all members name one concept, or no query that tells them apart was found."""
         if len(self.heaviest_group) == len(self.names):
             return None
-        if not self._points.complete:
-            self._climb()
-        search = QuerySearch(
-            self.concepts, self.protocol, self._points, self._tally, self.names.__getitem__, self._listing
-        )
-        return search.best()
+        if self._pool is not None:
+            self._climb(self._pool)
+        voters = Electorate(self.concepts, self._points, self._tally, self.names.__getitem__)
+        return best_query(voters, self.protocol, self._listing)
 
-    def _climb(self) -> None:
-        """Flip inputs of the points that split the members best, while that helps."""
-        inputs = self.concepts.inputs
-        points, kept = self._points, self._tally.kept_by_mem()
-        found: list[int] = []
+    def _climb(self, rows: Bits) -> None:
+        """Vary the points that split the members best, while that helps."""
+        kept = self._tally.kept_by_mem[: len(rows)]
+        at_first = least = kept.min()
         for _ in range(CLIMBS):
-            if kept.min() <= EVEN_ENOUGH:
+            if least <= EVEN_ENOUGH:
                 break
-            starts = [points[i] for i in np.argsort(kept[: len(points)], kind="stable")[:CLIMBERS]]
-            points = Points(inputs, list(dict.fromkeys(vary(starts * NEIGHBOURS, inputs, self.rng) + starts)))
-            kept = Tally(points.tables(self.concepts, self.names)).kept_by_mem()
-            found.append(points[int(kept.argmin())])
-        if found:
-            self._add(found)
+            starts = rows[np.argsort(kept, kind="stable")[:CLIMBERS]]
+            rows = np.vstack([starts, vary(starts.repeat(NEIGHBOURS, axis=0), self.rng)])
+            tables = Points(self.concepts.inputs, rows).tables(self.concepts, self.names)
+            kept = Tally(tables).kept_by_mem[: len(rows)]
+            if kept.min() == least:
+                break
+            least = kept.min()
+        if least < at_first:
+            self._add(rows[kept.argmin(), None])
 
     def goodness(self, query: Query) -> float:
         """The least share of the members that an answer removes, over all answers (Definition 17)."""
         if query.type == MEM:
             assert query.x is not None
-            values = Points(self.concepts.inputs, [query.x]).tables(self.concepts, self.names)
-            return 1 - float(Tally(values).kept_by_mem()[0])
+            values = Points.of(self.concepts.inputs, [query.x]).tables(self.concepts, self.names)
+            return 1 - float(Tally(values).kept_by_mem[0])
         if self._points.complete:
             return 1 - self._tally.kept(self._points.values(query.claims).ravel())
         graph = Graph()

@@ -10,9 +10,10 @@ from oraclelearn.errors import NotInClass
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Protocol
 from oraclelearn.version_spaces.base import Choice, VersionSpace
-from oraclelearn.version_spaces.candidates import QuerySearch, no_query
+from oraclelearn.version_spaces.candidates import Electorate
 from oraclelearn.version_spaces.points import Points
 from oraclelearn.version_spaces.scoring import Tally, satisfies
+from oraclelearn.version_spaces.search import best_query, no_query
 
 __all__ = ["ExactSpace", "fits"]
 
@@ -73,7 +74,7 @@ class ExactSpace(VersionSpace):
     def good_query(self) -> Choice:
         weights = None if self._weights is None else self._weights[self._alive]
         tally = Tally(self._listed.tables[self._alive], weights)
-        choice = QuerySearch(self.concepts, self.protocol, self._points, tally, self._name).best()
+        choice = best_query(Electorate(self.concepts, self._points, tally, self._name), self.protocol)
         if choice is None:
             raise no_query(self.protocol)
         return choice

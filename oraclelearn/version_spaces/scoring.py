@@ -28,6 +28,11 @@ def blocks(rows: int, words_each: int) -> Iterator[slice]:
         yield slice(start, start + step)
 
 
+def spread(size: int, most: int) -> NDArray[np.intp]:
+    """Evenly spaced indices below `size`, both ends included."""
+    return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)
+
+
 def unpack_words(rows: Words) -> NDArray[np.uint8]:
     return np.unpackbits(np.ascontiguousarray(rows).view(np.uint8), axis=-1, bitorder="little")
 
@@ -63,8 +68,17 @@ class Tally:
         """For each bit of a claim, the share that a counterexample to it keeps."""
         return np.concatenate([1 - self.shares, self.shares])
 
+    @cached_property
     def kept_by_mem(self) -> Shares:
         return np.maximum(self.shares, 1 - self.shares)
+
+    @cached_property
+    def best_point(self) -> int:
+        return int(self.kept_by_mem.argmin())
+
+    def by_distance(self, tables: Words) -> NDArray[np.intp]:
+        """The rows, starting with the one nearest to the majority vote."""
+        return np.argsort(np.bitwise_count(tables ^ pack_words(self.shares > 0.5)).sum(axis=1), kind="stable")
 
     def kept(self, claim: Words) -> float:
         by_no = self._keeps[unpack_words(claim) == 1].max(initial=0)
@@ -106,8 +120,7 @@ class Tally:
     def _kept_by_no(self, claims: Words) -> Shares:
         """What the worst counterexample keeps: a bisection over the levels, for all claims at once."""
         levels = np.unique(self._keeps[self._keeps < 1])
-        if len(levels) > LEVELS:
-            levels = levels[np.linspace(0, len(levels) - 1, LEVELS).astype(int)]
+        levels = levels[spread(len(levels), LEVELS)]
         above = pack_words(self._keeps > levels[:, None])
         level = np.zeros(len(claims), np.intp)
         for block in blocks(len(claims), claims.shape[1]):
@@ -128,7 +141,8 @@ def _shortlist(by_no: Shares, sizes: NDArray[np.uint64], room: int) -> NDArray[n
     """Among sorted claims: the safest, the boldest of those that are safe enough, and a spread of all."""
     part = max(1, room // 4)
     safe = int(np.searchsorted(by_no, 0.5, side="right"))
-    spread = np.linspace(0, len(by_no) - 1, part).astype(np.intp)
     boldest = np.argsort(sizes[:safe], kind="stable")[-part:]
-    chosen = np.concatenate([np.arange(part), np.arange(safe, safe + part), boldest, spread])
+    chosen = np.concatenate(
+        [np.arange(part), np.arange(safe, safe + part), boldest, spread(len(by_no), part)]
+    )
     return np.unique(chosen[chosen < len(by_no)])

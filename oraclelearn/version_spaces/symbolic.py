@@ -58,11 +58,6 @@ class ConsistentNames:
                 return name
         return None
 
-    def prefer(self, name: int) -> None:
-        """Start later searches from this name. Random ones spread the names that are found."""
-        bits = unpack(name, len(self._name))
-        self._solver.prefer(literal ^ 1 ^ bit for literal, bit in zip(self._name, bits, strict=True))
-
     def _differs_from(self, circuit: Circuit) -> int:
         (value,) = self._graph.apply(self.concepts.evaluator, self._name + self._x)
         return self._graph.xor(value, self._graph.apply(circuit, self._x)[0])

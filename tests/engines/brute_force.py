@@ -1,9 +1,10 @@
-"""An oracle and a version space that work on whole truth tables, point by point, as the tests' other route."""
+"""The tests' other route: an oracle and a goodness that go through whole truth tables."""
 
 import random
 
 import numpy as np
 
+from oraclelearn.classes.base import Unbounded
 from oraclelearn.evidence import Evidence
 from oraclelearn.learners.choose import make_learner
 from oraclelearn.protocols import Answer, Protocol, parse_types
@@ -62,7 +63,9 @@ class TableOracle(Oracle):
 def run(concepts, table, protocol, engine="auto", learner="general", hypotheses=None, seed=0):
     """The result's truth table, and the oracle. `protocol` is a spec or a tuple of query types."""
     types = parse_types(protocol) if isinstance(protocol, str) else protocol
-    oracle = TableOracle(concepts.inputs, table, Protocol(types, hypotheses or concepts), seed)
+    if hypotheses is None:
+        hypotheses = Unbounded(concepts.inputs, "circuit") if isinstance(concepts, Unbounded) else concepts
+    oracle = TableOracle(concepts.inputs, table, Protocol(types, hypotheses), seed)
     student = make_learner(learner, engine, concepts, oracle, np.random.default_rng(seed))
     for _ in student.rounds():
         pass

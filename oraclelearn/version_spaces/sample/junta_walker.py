@@ -79,7 +79,7 @@ def _sort_examples(columns: Ints, chosen: Ints, skipped: int, rows: Ints) -> Non
 
 @subroutine
 def _fit(column: Ints, rows: Ints, ones: Ints, zeros: Ints) -> tuple[int, int]:
-    """With each row split by one more input: the errors of the best table, and the rows that it is free in."""
+    """With each row split by one more input: the errors of the best table, and its free rows."""
     errors = free_rows = 0
     for row in range(len(rows)):
         for side in range(2):

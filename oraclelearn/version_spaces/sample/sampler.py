@@ -14,7 +14,7 @@ from oraclelearn.version_spaces.sample.bit_walker import BitWalker
 from oraclelearn.version_spaces.sample.gate_walker import GateWalker
 from oraclelearn.version_spaces.sample.junta_walker import JuntaWalker
 from oraclelearn.version_spaces.sample.walker import Walker, pack_examples
-from oraclesolvers.bits import from_matrix, pack
+from oraclesolvers.bits import from_matrix, pack, to_matrix
 
 LONGEST_WALK = 16  # in units of effort; many walks do better than a longer one
 RIVAL_WALKS = 48
@@ -46,7 +46,7 @@ class Sampler:
         if not names:
             return []
         examples = self.constraints.examples
-        tables = Points(self.concepts.inputs, [x for x, _ in examples]).tables(self.concepts, names)
+        tables = Points.of(self.concepts.inputs, [x for x, _ in examples]).tables(self.concepts, names)
         right = (tables == to_words([pack(value for _, value in examples)], len(examples))).all(axis=1)
         return [names[i] for i in np.flatnonzero(right) if self._keeps_claims(names[i])]
 
@@ -70,7 +70,7 @@ class Sampler:
         """
         inputs = self.concepts.inputs
         starts = self.draw(list(former), RIVAL_WALKS // 2) if former else []
-        points = vary([former[name] for name in starts], inputs, self.rng)
+        points = from_matrix(vary(to_matrix([former[name] for name in starts], inputs), self.rng))
         points += from_matrix(self.rng.random((RIVAL_WALKS - len(starts), inputs)) < 0.5)
         starts += self.draw(members, RIVAL_WALKS - len(starts))
         (values,) = self.concepts.concept(favourite).at(points)

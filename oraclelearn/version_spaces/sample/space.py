@@ -12,15 +12,15 @@ from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import EQ, Protocol, Query
 from oraclelearn.version_spaces.base import Choice, VersionSpace
-from oraclelearn.version_spaces.candidates import no_query
 from oraclelearn.version_spaces.committee import Committee
 from oraclelearn.version_spaces.sample.sampler import Sampler
+from oraclelearn.version_spaces.search import no_query
 from oraclelearn.version_spaces.symbolic import ConsistentNames
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.limits import check_time
 from oraclesolvers.sat import difference
 
-MEMBERS = 48
+MEMBERS, ENOUGH_SURVIVORS = 48, 32
 
 
 class SampleSpace(VersionSpace):
@@ -51,7 +51,8 @@ class SampleSpace(VersionSpace):
             or sampler.consistent([*old, *self._favourite, *self._rivals])
             or self._rescue(old)
         )
-        alive = [*alive, *sampler.walk(sampler.draw(alive, MEMBERS - len(alive)))]
+        if len(alive) < ENOUGH_SURVIVORS:
+            alive += sampler.walk(sampler.draw(alive, MEMBERS - len(alive)))
         self._members = [*alive, *sampler.draw(alive, MEMBERS - len(alive))][:MEMBERS]
         self._favourite = sampler.consistent(self._favourite)
         self._recruit()

@@ -1,0 +1,115 @@
+"""The search for the best query of a protocol. Each type of query is scored from its own claim."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from oraclelearn.classes.enumeration import ALL_ONES, Words, to_words
+from oraclelearn.classes.sketch import Sketch
+from oraclelearn.cubes import Cube
+from oraclelearn.errors import Stopped
+from oraclelearn.protocols import EQ, MEM, Protocol, Query, QueryType
+from oraclelearn.version_spaces.base import Choice
+from oraclelearn.version_spaces.candidates import Candidates, Electorate, Proposals
+from oraclelearn.version_spaces.points import Points
+from oraclelearn.version_spaces.scoring import spread, unpack_words
+from oraclesolvers.graph import build
+from oraclesolvers.limits import check_time
+
+PROJECTION_WORDS = 1 << 18  # hypotheses × cubes × words that one search tries
+JOINT_POINTS, JOINT_VOTERS = 128, 128
+
+Offer = tuple[float, Callable[[], Choice | None]]  # the share that a query may keep, and how to build it
+
+
+def best_query(voters: Electorate, protocol: Protocol, listing: bool = True) -> Choice | None:
+    """The query whose worst answer gives most bits for its cost, or None if that is no bits.
+
+    On all points, with hypotheses that are unbounded or can be listed, a small search finds the best query
+    there is.
+    """
+    if voters.tally.kept_by_mem[voters.tally.best_point] == 1:
+        return None
+    proposals = Proposals(voters, protocol.hypotheses, listing)
+    winner, best_rate = None, 0.0
+    for query_type in protocol.types:
+        if query_type == EQ and protocol.eq_by_tests:
+            continue  # a random test is no better than the best Mem query
+        for kept, realise in _offers(voters, proposals, query_type):
+            check_time()
+            rate = -math.log2(kept) / max(protocol.cost(query_type), 1e-9)
+            if rate > best_rate * (1 + 1e-9) and (choice := realise()):
+                winner, best_rate = choice, rate
+    return winner
+
+
+def no_query(protocol: Protocol) -> Stopped:
+    return Stopped(
+        f"found no {protocol} query that is sure to tell the remaining concepts apart: "
+        "allow more hypotheses or another type of query"
+    )
+
+
+def _offers(voters: Electorate, proposals: Proposals, query_type: QueryType) -> Iterator[Offer]:
+    if query_type == MEM:
+        index = _point_to_ask(voters)
+        kept = float(voters.tally.kept_by_mem[index])
+        yield kept, lambda: Choice(Query(MEM, voters.points[index]), 1 - kept)
+    else:
+        yield from filter(None, (_offer(voters, query_type, some) for some in proposals.for_type(query_type)))
+
+
+def _point_to_ask(voters: Electorate) -> int:
+    """An answer about a sketch tells all its outputs, so the best few points compete on all at once."""
+    sketch, kept = voters.concepts, voters.tally.kept_by_mem
+    if not isinstance(sketch, Sketch) or len(sketch.output_names) == 1:
+        return voters.tally.best_point
+    shortlist = [i for i in np.argsort(kept, kind="stable")[:JOINT_POINTS].tolist() if kept[i] < 1]
+    asked = [x for i in shortlist for x in sketch.at_each_output(voters.points[i])]
+    names = [voters.name(row) for row in spread(len(voters.tally.tables), JOINT_VOTERS).tolist()]
+    values = unpack_words(Points.of(sketch.inputs, asked).tables(sketch, names))[:, : len(asked)]
+    answers = np.packbits(values.reshape(len(names), len(shortlist), -1), axis=2)
+    pairs_left_together = (answers[:, None] == answers).all(axis=3).sum(axis=(0, 1))
+    return shortlist[int(pairs_left_together.argmin())]
+
+
+def _offer(voters: Electorate, query_type: QueryType, candidates: Candidates) -> Offer | None:
+    tally, tables = voters.tally, candidates.tables
+    rows, cubes = np.arange(len(tables)), [Cube(0, 0)]
+    if query_type.takes_cube:
+        cubes = _cubes(voters, tables.size)
+        rows = tally.by_distance(tables)[: max(1, PROJECTION_WORDS // (len(cubes) * tally.words))]
+        tables = tables[rows]
+    found = tally.best(_claims(voters.points, query_type, tables, cubes))
+    if found is None:
+        return None
+    (which, cube), kept = divmod(found[0], len(cubes)), found[1]
+
+    def realise() -> Choice | None:
+        row = int(rows[which])
+        hypothesis = candidates.circuit(row)
+        query = Query(query_type, None, hypothesis, cubes[cube] if query_type.takes_cube else None)
+        return hypothesis and Choice(query, 1 - kept, candidates.name(row))
+
+    return kept, realise
+
+
+def _claims(points: Points, query_type: QueryType, tables: Words, cubes: Sequence[Cube]) -> Words:
+    """A claim for each hypothesis and cube."""
+    inside = to_words([points.inside(cube) for cube in cubes], len(points))
+    rule = build(2, lambda graph, bits: query_type.claim(graph, *bits))
+    claims = np.empty((len(tables), len(cubes), 2, tables.shape[1]), np.uint64)
+    for side, values in enumerate(rule.simulate([tables[:, None], inside], ALL_ONES)):
+        claims[:, :, side] = values & points.in_range
+    return claims.reshape(-1, 2 * tables.shape[1])
+
+
+def _cubes(voters: Electorate, hypothesis_words: int) -> list[Cube]:
+    """All cubes if they are few; else the whole space, halved again and again down to the best point."""
+    inputs, x = voters.concepts.inputs, voters.points[voters.tally.best_point]
+    if voters.points.complete and 3**inputs * max(hypothesis_words, 1) <= PROJECTION_WORDS:
+        return [Cube.parse("".join(text)) for text in product("-01", repeat=inputs)]
+    masks = [(1 << width) - 1 for width in [*range(min(inputs, 16)), inputs]]
+    return [Cube(mask, x & mask) for mask in masks]
