@@ -22,6 +22,8 @@ from oraclesolvers.calls import tally
 from oraclesolvers.limits import check_time
 
 SPOT_CHECK = 16  # with several outputs, each passes this many points alone, and then all pass one full test
+FIRST_DOUBT = 50  # rounds; a flaky target is never learned, so checks cannot wait for the end
+CONFLICTS_ASKED_AGAIN = 24
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Run:
         self.oracle_calls: Counter[str] = Counter()
         self._spot_check = SPOT_CHECK if len(self.standings.outputs) > 1 else None
         self._spot_checked: set[int] = set()
+        self._doubts = self.check and self.ledger.teacher.may_be_flaky
         self._current: int | None = None
         self.ledger.on_answer = self._report
 
@@ -56,7 +59,7 @@ class Run:
             pending = self._groups_with(self._test_together())
         with self.ledger.checking():
             self._check_identified()
-            self._ask_again()
+        self._ask_again(list(self.standings.outputs))
         for j in self.standings.having(Status.IDENTIFIED, Status.TESTED):
             self.standings.prove(j)  # tests of a small domain may have come to ask every input
 
@@ -92,20 +95,32 @@ class Run:
         with tally() as calls:
             try:
                 learner = self.new_learner(self._view(oracles), group[0])
-                for event in learner.rounds():
-                    if self.on_round:
-                        self.on_round(event)
-                    check_time()
+                self._follow(learner, group)
                 hypothesis = learner.hypothesis()
             except (Undecided, KeyboardInterrupt):
-                if learner and (guess := learner.hypothesis()):
-                    self.standings.keep(group, guess)
+                if learner:
+                    self._keep_guess(learner, group)
                 raise
             finally:
                 self.oracle_calls += calls - sum((oracle.solver_calls for oracle in oracles), Counter())
         if hypothesis is None or (isinstance(self.concepts, ConceptClass) and hypothesis.name is None):
             raise NotInClass("the function that was learned lies outside the class")
         return hypothesis
+
+    def _follow(self, learner: Learner, group: Group) -> None:
+        next_doubt = FIRST_DOUBT
+        for rounds, event in enumerate(learner.rounds(), 1):
+            if self.on_round:
+                self.on_round(event)
+            check_time()
+            if self._doubts and rounds == next_doubt:
+                next_doubt *= 2
+                self._keep_guess(learner, group)
+                self._ask_again(group)
+
+    def _keep_guess(self, learner: Learner, group: Group) -> None:
+        if guess := learner.hypothesis():
+            self.standings.keep(group, guess)
 
     def _settle(self, oracle: CountedOracle) -> None:
         """Give a status to an output whose learner has ended. One last Eq query is worth its proof."""
@@ -150,13 +165,13 @@ class Run:
                 self.standings.set(circuits, Status.IDENTIFIED, note)
                 return
 
-    def _ask_again(self) -> None:
+    def _ask_again(self, outputs: Sequence[int]) -> None:
         """Any result is wrong if it rests on a fluke."""
-        if self.check and self.ledger.teacher.may_be_flaky:
-            outputs = self.standings.outputs
-            doubted = [x for output in outputs.values() for x, _ in output.conflict]
-            circuits = self.standings.circuits(outputs).values()
-            self.ledger.ask_again(decisive_points(doubted, circuits, self.ledger.known))
+        if self._doubts:
+            conflicts = dict.fromkeys(x for j in outputs for x, _ in self.standings.outputs[j].conflict)
+            self.ledger.ask_again(list(conflicts)[:CONFLICTS_ASKED_AGAIN])
+            if circuits := self.standings.circuits(outputs):
+                self.ledger.ask_again(decisive_points(circuits.values(), self.ledger))
 
     def _outside_class(self, group: Group, error: NotInClass) -> None:
         self._spot_checked.difference_update(group)

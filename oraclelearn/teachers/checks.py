@@ -1,8 +1,10 @@
 """Checks of a finished result. What they ask is counted apart from the queries."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oraclelearn.cubes import Cube
 from oraclelearn.protocols import MEM, Protocol, Query
@@ -41,31 +43,24 @@ def _agree_by_sat(circuits: Mapping[int, Circuit], target: Circuit, known: Knowl
     return all(x is None for x in failures.values())
 
 
-def decisive_points(doubted: Sequence[int], circuits: Collection[Circuit], known: Knowledge) -> list[int]:
-    """The doubted points, then the ones and zeros where the result differs most from its neighbours.
+def decisive_points(circuits: Collection[Circuit], ledger: Ledger) -> list[int]:
+    """Points not yet asked again, true and false in turn, where the result differs most from its neighbours.
 
-    A fluke that was learned leaves just such a lone point.
+    A fluke that was learned leaves just such a lone point. Among equals, the latest comes first.
     """
-    points = list(known.outputs_at)
-    isolation = np.zeros(len(points), int)
-    for circuit in circuits:
-        isolation = np.maximum(isolation, _sensitivity(circuit, points))
-    ranked = [points[i] for i in np.argsort(-isolation, kind="stable")] if circuits else []
-    true, false = ([x for x in ranked if bool(known.outputs_at[x]) == value] for value in (True, False))
-    chosen = dict.fromkeys([*true[: ASKED_AGAIN // 2], *false[: ASKED_AGAIN // 2], *ranked[:ASKED_AGAIN]])
-    return list(dict.fromkeys([*doubted[: 4 * ASKED_AGAIN], *list(chosen)[:ASKED_AGAIN]]))
+    outputs_at = ledger.known.outputs_at
+    points = [x for x in reversed(outputs_at) if x not in ledger.asked_again]
+    isolation = np.max([_sensitivity(circuit, points) for circuit in circuits], axis=0)
+    ranked = [points[i] for i in np.argsort(-isolation, kind="stable")]
+    true, false = ([x for x in ranked if bool(outputs_at[x]) == value] for value in (True, False))
+    return [x for pair in zip_longest(true, false) for x in pair if x is not None][:ASKED_AGAIN]
 
 
-def _sensitivity(circuit: Circuit, points: Sequence[int]) -> np.ndarray:
+def _sensitivity(circuit: Circuit, points: Sequence[int]) -> NDArray[np.int_]:
     """At each point, the number of inputs whose flip changes the circuit's value."""
     columns, true = transpose(points, circuit.inputs), (1 << len(points)) - 1
     (values,) = circuit.simulate(columns, true)
-    used = sorted(
-        {lit >> 1 for lit in (*circuit.outputs, *(lit for gate in circuit.gates for lit in gate[1:]))}
-    )
-    flips = (
-        [*columns[: n - 1], columns[n - 1] ^ true, *columns[n:]] for n in used if 0 < n <= circuit.inputs
-    )
-    return to_matrix([circuit.simulate(flip, true)[0] ^ values for flip in flips], len(points)).sum(
-        0, dtype=int
-    )
+    read = {literal // 2 - 1 for literal in chain(circuit.outputs, *(gate[1:] for gate in circuit.gates))}
+    flipped = ([*columns[:i], columns[i] ^ true, *columns[i + 1 :]] for i in read if 0 <= i < circuit.inputs)
+    changes = [circuit.simulate(flip, true)[0] ^ values for flip in flipped]
+    return to_matrix(changes, len(points)).sum(axis=0, dtype=int)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oraclelearn.errors import TeacherError, Undecided
 from oraclelearn.teachers.base import BlackBox
@@ -50,7 +51,7 @@ class FunctionTeacher(BlackBox):
             raise
         except Exception as error:
             raise TeacherError(f"the function raised {error!r} {self._where(points)}") from error
-        values, outputs = np.asarray(returned), len(self.output_names)
+        values, outputs = _as_array(returned), len(self.output_names)
         shapes = [(len(points), outputs), (len(points),) if outputs == 1 else None]
         shape = values.shape if self.vectorized else (1, *values.shape)
         if shape not in shapes or not ((values == 0) | (values == 1)).all():
@@ -63,3 +64,10 @@ class FunctionTeacher(BlackBox):
 
     def _where(self, points: Sequence[int]) -> str:
         return f"on {len(points)} rows" if len(points) > 1 else f"at {to_text(points[0], self.inputs)}"
+
+
+def _as_array(returned: Any) -> NDArray[Any]:
+    try:
+        return np.asarray(returned)
+    except ValueError:  # rows of unequal length
+        return np.asarray(None)

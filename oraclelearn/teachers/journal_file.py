@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -67,12 +66,7 @@ class JournalFile:
         return [(number, line) for number, line in lines[1:] if line is not None]
 
     def _check_header(self, header: Line | None) -> None:
-        if not header or header.get("journal") != "oraclelearn" or not isinstance(header.get("target"), dict):
-            raise InputError(f"{self.path} is not an oraclelearn journal; it was left untouched")
-        if header.get("version") != VERSION:
-            version = header.get("version")
-            raise InputError(f"the journal {self.path} has version {version!r}; it needs a newer oraclelearn")
-        theirs, ours = header["target"], json.loads(self._header)["target"]
+        theirs, ours = _target_of(self.path, header), json.loads(self._header)["target"]
         for key in {**ours, **theirs}:
             if theirs.get(key) != ours.get(key):
                 raise InputError(
@@ -99,12 +93,23 @@ class JournalFile:
 
 
 def recorded_outputs(path: str | Path | None) -> list[str] | None:
-    """The outputs that a journal's header names. What is wrong with the file shows when it is opened."""
-    with suppress(OSError, TypeError, KeyError, ValueError, RecursionError):
-        if path is not None and Path(path).is_file():
-            with Path(path).open("rb") as file:
-                return [str(name) for name in json.loads(file.readline(MAX_BYTES))["target"]["outputs"]]
-    return None
+    """The outputs that a journal names, if it has a whole header."""
+    if path is None or not Path(path).is_file():
+        return None
+    with Path(path).open("rb") as file:
+        row = next((row for row in iter(lambda: file.readline(MAX_BYTES), b"") if row.strip()), b"")
+    if not row.endswith(b"\n"):
+        return None
+    outputs = _target_of(Path(path), _decode(row)).get("outputs")
+    return [str(name) for name in outputs] if isinstance(outputs, list) else None
+
+
+def _target_of(path: Path, header: Line | None) -> Line:
+    if not header or header.get("journal") != "oraclelearn" or not isinstance(header.get("target"), dict):
+        raise InputError(f"{path} is not an oraclelearn journal, and was left untouched")
+    if (version := header.get("version")) != VERSION:
+        raise InputError(f"the journal {path} has version {version!r}, which needs a newer oraclelearn")
+    return header["target"]
 
 
 def _encode(line: Line) -> bytes:

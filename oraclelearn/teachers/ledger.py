@@ -22,6 +22,7 @@ class Ledger:
         self.teacher, self.known, self.journal = known.teacher, known, journal
         self.queries: Counter[str] = Counter()
         self.checks: Counter[str] = Counter()
+        self.asked_again: set[int] = set()
         self.on_answer: Callable[[], None] = lambda: None
         self._tally = self.queries
         self._budget = math.inf if max_queries is None else max_queries
@@ -63,9 +64,11 @@ class Ledger:
 
     def ask_again(self, points: Sequence[int]) -> None:
         """Repeat Mem queries past the cache, to catch a target that answers differently twice."""
-        for x, outputs in self.journal.members(points, self.teacher.members, again=True):
-            self._count(MEM.name)
-            self.known.check_member(x, outputs)
+        self.asked_again.update(points)
+        with self.checking():
+            for x, outputs in self.journal.members(points, self.teacher.members, again=True):
+                self._count(MEM.name)
+                self.known.check_member(x, outputs)
 
     def claim(self, query: Query, output: int) -> tuple[Answer, bool | None]:
         """Ask any query but Mem. With a counterexample comes the target's value there."""

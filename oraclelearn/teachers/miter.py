@@ -1,11 +1,13 @@
 """Counterexamples by incremental SAT."""
 
 from oraclelearn.protocols import Query
+from oraclelearn.teachers.claims import hypothesis_of
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.sat import CircuitSolver
+from oraclesolvers.sat.registry import DEFAULT_BACKEND
 
-STALE_FACTOR = 3  # start afresh once the graph is this many times the size of one query
+STALE_FACTOR, SLACK = 3, 3000  # old hypotheses slow the solver, so it starts afresh once they dominate
 
 
 class Miter:
@@ -31,10 +33,10 @@ class Miter:
         return x
 
     def _solver_for(self, query: Query) -> CircuitSolver:
-        needed = self.target.inputs + len(self.target.gates) + len(query.hypothesis.gates) + 1000
-        if self._solver is None or len(self._solver.graph.nodes) > STALE_FACTOR * needed:
+        needed = self.target.inputs + len(self.target.gates) + len(hypothesis_of(query).gates)
+        if self._solver is None or len(self._solver.graph.nodes) > STALE_FACTOR * needed + SLACK:
             graph = Graph()
             self._x = graph.inputs(self.target.inputs)
             (self._value,) = graph.apply(self.target, self._x)
-            self._solver = CircuitSolver(graph)
+            self._solver = CircuitSolver(graph, DEFAULT_BACKEND)  # a chosen back end is the learner's alone
         return self._solver

@@ -19,7 +19,6 @@ from oraclesolvers.circuit import Circuit
 
 EPSILON, DELTA = 0.02, 0.05
 CHUNK = 256  # points drawn and simulated at once
-FAILURES_PER_DOUBT = 4
 
 
 def mixed_points(inputs: int, count: int, rng: np.random.Generator) -> list[int]:
@@ -40,8 +39,7 @@ class RandomTests:
         self.ledger, self.epsilon, self.delta, self.rng = ledger, epsilon, delta, rng
         self.guarantee = ""  # that of the last test that was passed
         self.queries = 0  # what that test cost, unless it was a check
-        self._drawn = self._failures = 0
-        self._passed = 0
+        self._drawn = self._passed = 0
         self._length: int | None = None
 
     @property
@@ -63,9 +61,7 @@ class RandomTests:
             x = self._first_failure(_with_expectations(points, hypotheses), sum(1 << j for j in hypotheses))
         finally:
             self._length = None
-        if x is not None:
-            self._doubt(x)
-        elif not spot_check:
+        if x is None and not spot_check:
             self.guarantee = (
                 f"passed {self._passed:,} random tests (ε = {self.epsilon:g}, δ = {self.delta:g})"
             )
@@ -92,13 +88,6 @@ class RandomTests:
                     return x
             self._passed += len(batch)
         return None
-
-    def _doubt(self, x: int) -> None:
-        """A flaky target fails tests for ever, so now and then a counterexample is asked again."""
-        self._failures += 1
-        if self.ledger.teacher.may_be_flaky and self._failures % FAILURES_PER_DOUBT == 0:
-            with self.ledger.checking():
-                self.ledger.ask_again([x])
 
 
 def _with_expectations(points: Iterator[int], hypotheses: Mapping[int, Circuit]) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,171 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from shlex import join
+
+import pytest
+
+from oraclelearn import FlagTeacher, InputError, JsonTeacher, TeacherError, learn
+
+RULE = "(x0 & ~x3) | x5"
+
+
+class Box:
+    """The rule on 16 inputs. It remembers what it was asked."""
+
+    def __init__(self):
+        self.asked = []
+
+    def __call__(self, x):
+        self.asked.append(x)
+        return (x[0] and not x[3]) or x[5]
+
+    def learn(self, journal, **options):
+        return learn(self, inputs=16, journal=journal, **options)
+
+
+@pytest.fixture
+def journal(tmp_path):
+    return tmp_path / "run.jsonl"
+
+
+def test_each_answer_is_on_disk_before_the_next_query(journal):
+    lines = []
+
+    def box(x):
+        lines.append(journal.read_text().count('"query"'))
+        return x[0]
+
+    learn(box, inputs=4, journal=journal)
+    assert lines == list(range(16))
+
+
+def test_a_resumed_run_is_the_same_run(journal):
+    whole, parts = Box(), Box()
+    expected = whole.learn(None)
+    for budget in (5, 60):
+        assert parts.learn(journal, max_queries=budget).status == "stopped"
+    for replayed in (60, len(whole.asked)):
+        result = parts.learn(journal)
+        assert parts.asked == whole.asked
+        assert (result.formula, result.queries, result.replayed) == (RULE, expected.queries, replayed)
+
+
+def test_other_settings_start_from_the_answers_and_test_afresh(journal):
+    box = Box()
+    box.learn(journal)
+    result = box.learn(journal, learner="cdnf")
+    assert result.formula == RULE and result.learning < Box().learn(None, learner="cdnf").learning
+    assert result.testing > 100 and not result.replayed
+    assert len(set(box.asked)) == len(box.asked)
+    assert box.learn(journal, learner="cdnf").replayed == result.queries.total
+
+
+def test_claims_are_replayed_and_preloaded(journal):
+    first = learn("(a & ~b) | c", protocol="sub+sup", journal=journal)
+    assert learn("(a & ~b) | c", protocol="sub+sup", journal=journal).replayed == first.queries.total
+    other = learn("(a & ~b) | c", concepts="dnf:terms=2", journal=journal)
+    assert (other.status, other.formula, other.queries.total) == ("proved", first.formula, 0)
+
+
+def test_a_journal_cut_anywhere_resumes(journal):
+    whole = Box()
+    whole.learn(journal, epsilon=0.2)
+    data = journal.read_bytes()
+    for cut in [0, 10, len(data) - 1, *random.Random(0).sample(range(len(data)), 12)]:
+        journal.write_bytes(data[:cut])
+        box = Box()
+        box.learn(journal, epsilon=0.2)
+        assert box.asked == whole.asked[max(data[: cut + 1].count(b"\n") - 2, 0) :]
+        assert journal.read_bytes().strip() == data.strip()
+
+
+def test_a_journal_that_an_editor_saved_reads_the_same(journal):
+    total = Box().learn(journal).queries.total
+    journal.write_bytes(b"\xef\xbb\xbf" + journal.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    assert Box().learn(journal).replayed == total
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"Box"', b'"other"', 'of another target.*function is "other"'),
+        (b'"x15"', b'"y"', "of another target.*inputs"),
+        (b'"version": 1', b'"version": 2', "newer oraclelearn"),
+        (b'{"journal"', b'notes {"journal"', "not an oraclelearn journal"),
+        (b'"x": "', b'"x": "1', "damaged at line 3"),
+        (b'"y": ', b'"z": ', "damaged at line 3: 'y' is missing"),
+        (b'"mem", ', b"", "damaged at line 3"),
+    ],
+)
+def test_a_foreign_or_damaged_journal_is_refused_and_left_alone(journal, old, new, message):
+    Box().learn(journal, max_queries=4)
+    data = journal.read_bytes().replace(old, new, 1) + b'{"torn'
+    journal.write_bytes(data)
+    box = Box()
+    with pytest.raises(InputError, match=message):
+        box.learn(journal)
+    assert journal.read_bytes() == data and not box.asked
+
+
+def test_two_runs_cannot_share_a_journal(journal):
+    def second_run(_progress):
+        Box().learn(journal)
+
+    with pytest.raises(InputError, match="in use by another run"):
+        Box().learn(journal, on_progress=second_run)
+    assert Box().learn(journal).formula == RULE
+
+
+def test_a_conflict_is_not_forgotten_on_resuming(script, journal):
+    fails_once = script('[ -e "$here/ran" ] || { touch "$here/ran"; exit 1; }')
+    for message in ("two answers conflict", r"in the journal .*, line \d+: two answers conflict"):
+        with pytest.raises(TeacherError, match=message):
+            learn(FlagTeacher(fails_once, ["-a", "-b"]), journal=journal)
+
+
+def test_a_version_1_journal_still_opens(journal):
+    """Never regenerate the fixture: it stands for the files that users already have."""
+    shutil.copy(Path(__file__).with_name("journal_version_1.jsonl"), journal)
+    teacher = JsonTeacher("false", ["a", "b", "c", "d"])  # any query would fail
+    result = learn(teacher, concepts="dnf:terms=2", journal=journal)
+    assert (result.status, result.formula, len(result.answers)) == ("proved", "(a & ~b) | c", 3)
+
+
+def test_twenty_kills_repeat_at_most_the_query_in_flight(script, journal, tmp_path):
+    log = tmp_path / "log"
+    box = script(
+        """read left when < "$here/fuse"
+        while read x; do
+            echo $x >> "$here/log"
+            left=$((left - 1))
+            [ $left$when = 0before ] && kill -9 $PPID && exit
+            case $x in 1??0*|?????1*) echo 1;; *) echo 0;; esac
+            [ $left$when = 0after ] && kill -9 $PPID && exit
+        done"""
+    )
+
+    def run(fuse, *options):
+        (tmp_path / "fuse").write_text(fuse)
+        log.write_text("")
+        command = [sys.executable, "-m", "oraclelearn", "learn", "--oracle", join(box), "--inputs", "16"]
+        return subprocess.run(
+            [*command, "--json", "--learner=cdnf", *options], capture_output=True
+        ), log.read_text().split()
+
+    _, expected = run("-1 never\n", "--no-journal")
+    rng, done = random.Random(0), 0
+    for kill in range(20):
+        reach = 4 if kill < 8 else (len(expected) - done) // (21 - kill) * 2  # the first fall in the learning
+        process, asked = run(
+            f"{rng.randint(1, reach - 2)} {rng.choice(['before', 'after'])}\n", "--journal", journal
+        )
+        assert process.returncode == -9
+        start = next(at for at in (done, done - 1) if asked == expected[at : at + len(asked)])
+        done = start + len(asked)
+    process, asked = run("-1 never\n", "--journal", journal)
+    assert asked in (expected[done:], expected[done - 1 :])
+    assert json.loads(process.stdout)["formula"] == RULE
