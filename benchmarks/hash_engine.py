@@ -94,7 +94,7 @@ def main():
         [row for protocol in FIGURE_1 for seed in seeds for row in errors(protocol, seed)]
     ).T
     print(
-        "\n| Rounds | Bias off by more than 1/12 | Largest error of the bias | Largest factor off in the count |"
+        "\n| Rounds | Bias off by more than 1/12 | Worst error of the bias | Worst factor off in the count |"
     )
     print("|--:|--:|--:|--:|")
     print(f"| {len(bias)} | {(bias > 1 / 12).sum()} | {bias.max():.3f} | {2 ** bits.max():.2f} |")

@@ -24,7 +24,7 @@ class ProjectiveLearner(Learner):
             isinstance(concepts, K) and PROJ_EQ in protocol and isinstance(protocol.hypotheses, Unbounded)
         ):
             raise InputError(
-                "the projective learner needs the class k, the protocol proj-eq and the hypotheses 'circuit': "
+                "the projective learner needs the class k, the protocol proj-eq and hypotheses 'circuit': "
                 "it asks about c | t with no bound on the size of c"
             )
         super().__init__(concepts, oracle, rng)

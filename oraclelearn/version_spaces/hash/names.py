@@ -42,8 +42,8 @@ class Names:
     def update(self) -> None:
         """S ← S ∪ {(q, a)}"""
         graph = self._graph
-        for x, value in self.evidence.examples[self._examples_seen :]:
-            self._models.require(self._value(unpack(x, len(self._x))) ^ 1 ^ value)
+        for x, label in self.evidence.examples[self._examples_seen :]:
+            self._models.require(self._value(unpack(x, len(self._x))) ^ 1 ^ label)
         self._examples_seen = len(self.evidence.examples)
         if len(self._claims) < len(self.evidence.confirmed):
             self._claims = self.evidence.confirmed.copy()
