@@ -6,8 +6,10 @@ from itertools import pairwise
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.table import look_up
+from oraclelearn.covers import reduce_cover
 from oraclelearn.cubes import Cover, Cube
 from oraclelearn.errors import InputError
+from oraclelearn.formula import cover_formula
 from oraclesolvers.bits import ones, unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build
@@ -80,7 +82,4 @@ class Junta(ConceptClass):
         return tuple(Cube(mask, x) for x in dict.fromkeys(points) if concept(x))
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
-        from oraclelearn.covers import reduce_cover
-        from oraclelearn.formula import cover_formula
-
         return cover_formula(reduce_cover(self.cover(name), self.inputs), labels)

@@ -7,7 +7,9 @@ from itertools import combinations, product
 from math import comb
 
 from oraclelearn.classes.base import ConceptClass
+from oraclelearn.covers import reduce_cover
 from oraclelearn.cubes import Cover, Cube, cover_circuit
+from oraclelearn.formula import cover_formula
 from oraclesolvers.bits import ones
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph
@@ -47,7 +49,4 @@ class NarrowDnf(ConceptClass):
         return ~circuit if self.negated else circuit
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
-        from oraclelearn.covers import reduce_cover
-        from oraclelearn.formula import cover_formula
-
         return cover_formula(reduce_cover(self.cover(name), self.inputs), labels, self.negated)

@@ -4,11 +4,11 @@ from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
 from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.covers import cover_of
 from oraclelearn.errors import Stopped
-from oraclelearn.evidence import Evidence
-from oraclelearn.protocols import EQ, Query
-from oraclelearn.version_spaces.symbolic import ConsistentNames
 from oraclesolvers.circuit import Circuit
+from oraclesolvers.graph import Graph
+from oraclesolvers.qbf import QbfSolver
 
 INSTANT_WORDS = 1 << 14  # a class this small is listed faster than it is searched
 
@@ -25,8 +25,12 @@ def find_name(concepts: ConceptClass, circuit: Circuit, conflicts: int | None = 
         listed = enumerate_concepts(concepts)
         index = listed.index(circuit.truth_tables()[0])
         return None if index is None else listed.name(index)
-    evidence = Evidence(confirmed=[Query(EQ, hypothesis=circuit)])
-    return ConsistentNames(concepts, evidence).find(conflicts=conflicts)
+    graph = Graph()
+    bits, x = graph.inputs(concepts.name_bits), graph.inputs(concepts.inputs)
+    solver = QbfSolver(graph)
+    solver.require(graph.and_(concepts.valid(graph, bits), concepts.canonical(graph, bits)))
+    solver.require(graph.xor(concepts.evaluate(graph, bits, x), graph.apply(circuit, x)[0]) ^ 1, x)
+    return solver.value(bits) if solver.solve(conflicts=conflicts) else None
 
 
 def express(hypotheses: AnyClass, circuit: Circuit, conflicts: int | None = None) -> Circuit | None:
@@ -42,8 +46,6 @@ def transcribe(concepts: ConceptClass, circuit: Circuit) -> int | None:
     if isinstance(concepts, Circuits):
         return concepts.transcribe(circuit)
     if isinstance(concepts, Dnf):
-        from oraclelearn.covers import cover_of
-
         try:
             cover = cover_of(~circuit if concepts.negated else circuit, limit=4 * concepts.terms + 4)
         except Stopped:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.errors import InputError
-from oraclelearn.formats.netlist import Netlist
+from oraclelearn.formats import Netlist, read_netlist
+from oraclelearn.formula import circuit_formula
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build, output_of
@@ -85,8 +86,6 @@ class Sketch(ConceptClass):
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
         """With several outputs, a line for each."""
-        from oraclelearn.formula import circuit_formula
-
         instance, labels = self.instance(name), labels[: self.target_inputs]
         formulas = [circuit_formula(output_of(instance, j), labels) for j in range(len(self.output_names))]
         if len(formulas) == 1:
@@ -99,6 +98,4 @@ class Sketch(ConceptClass):
 
 def read_sketch(file: Path, params: str = "p*") -> Sketch:
     """A netlist whose inputs that match `params` are unknown constants."""
-    from oraclelearn.formats import read_netlist
-
     return Sketch(read_netlist(file), params)

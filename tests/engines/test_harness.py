@@ -116,7 +116,7 @@ for concepts, protocol, engine, learner in [
     ("dnf:terms=2", "eq", "auto", "cegis"),
     ("dnf:terms=2", "mem", "auto", "distinguishing"),
 ]:
-    show = lambda r: print(r.query and (r.query.type.name, r.query.x, hash(r.query.hypothesis or 0)), r.answer)
+    show = lambda r: print(r.query, r.query and hash(r.query.hypothesis or 0), r.answer)
     options = dict(concepts=concepts, protocol=protocol, engine=engine, learner=learner)
     print(learn("b & ~d", inputs=list("abcde"), seed=3, on_round=show, **options).formula)
 """

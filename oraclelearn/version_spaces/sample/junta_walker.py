@@ -45,7 +45,7 @@ def _anneal(
     errors, scores = np.zeros(len(columns), np.int64), np.zeros(len(columns))
     for step in range(len(coldness)):
         slot = step % len(chosen)
-        _sort_examples(columns, chosen, slot, rows)
+        sort_examples(columns, chosen, slot, rows)
         for i in range(len(columns)):
             errors[i], free_rows = _fit(columns[i], rows[: len(table) // 2], ones, zeros)
             scores[i] = free_rows * math.log(2) - coldness[step] * errors[i]
@@ -56,7 +56,7 @@ def _anneal(
         chosen[slot] = np.searchsorted(odds, luck[step] * odds[-1], side="right")
         if errors[chosen[slot]] == 0:
             kept[:], found = chosen, True
-    _sort_examples(columns, kept, -1, rows)
+    sort_examples(columns, kept, -1, rows)
     for row in range(len(table)):
         for word in range(len(ones)):
             if rows[row, word] & (ones[word] | zeros[word]):
@@ -65,7 +65,7 @@ def _anneal(
 
 
 @subroutine
-def _sort_examples(columns: Ints, chosen: Ints, skipped: int, rows: Ints) -> None:
+def sort_examples(columns: Ints, chosen: Ints, skipped: int, rows: Ints) -> None:
     """Row r gets the examples where the chosen inputs, but for the skipped slot, spell r."""
     rows[0, :], size = -1, 1
     for slot in range(len(chosen)):

@@ -15,6 +15,7 @@ from oraclelearn.version_spaces.sample.gate_walker import GateWalker
 from oraclelearn.version_spaces.sample.junta_walker import JuntaWalker
 from oraclelearn.version_spaces.sample.walker import Walker, pack_examples
 from oraclesolvers.bits import from_matrix, pack, to_matrix
+from oraclesolvers.limits import check_time
 
 LONGEST_WALK = 16  # in units of effort; many walks do better than a longer one
 RIVAL_WALKS = 48
@@ -79,6 +80,7 @@ class Sampler:
         return {name: x for name, x in zip(found, points, strict=True) if name is not None}
 
     def _walk(self, names: Sequence[int], effort: int, own: Sequence[Example] = ()) -> list[int | None]:
+        check_time()
         if not names:
             return []
         packed = pack_examples(self.concepts.inputs, self.constraints.examples, len(names), own)

@@ -1,18 +1,20 @@
 """The version space as a committee. Local search proposes members, and SAT has the last word."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
 
 import numpy as np
 
 from oraclelearn.classes.base import ConceptClass
+from oraclelearn.classes.junta import Junta
 from oraclelearn.classes.representation import express
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import EQ, Protocol, Query
 from oraclelearn.version_spaces.base import Choice, VersionSpace
 from oraclelearn.version_spaces.committee import Committee
+from oraclelearn.version_spaces.sample.junta_scan import JuntaScan, suits_scan
 from oraclelearn.version_spaces.sample.sampler import Sampler
 from oraclelearn.version_spaces.search import no_query
 from oraclelearn.version_spaces.symbolic import ConsistentNames
@@ -21,6 +23,7 @@ from oraclesolvers.limits import check_time
 from oraclesolvers.sat import difference
 
 MEMBERS, ENOUGH_SURVIVORS = 48, 32
+EFFORT_BEFORE_QUERIES, EFFORT_BEFORE_TESTS = 2, 64  # spent on proving that one concept is left
 
 
 class SampleSpace(VersionSpace):
@@ -34,7 +37,7 @@ class SampleSpace(VersionSpace):
         self, concepts: ConceptClass, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
     ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
-        self._solver = ConsistentNames(concepts, evidence)
+        self._solver = _decider(concepts, evidence)
         self._constraints = self._solver.constraints
         self._sampler = Sampler(concepts, self._constraints, rng)
         self._members: list[int] = []
@@ -67,15 +70,15 @@ class SampleSpace(VersionSpace):
 
     def _rescue(self, dead: Sequence[int]) -> list[int]:
         """Local search and SAT take turns, with twice the effort each time, until one of them succeeds."""
-        for effort in _efforts():
-            if found := self._sampler.search(dead, effort):
-                return found
+        effort = 2
+        while not (found := self._sampler.search(dead, effort)):
             with suppress(Undecided):
                 name = self._solver.find(conflicts=self._sampler.conflicts(effort))
-                break
-        if name is None:
-            raise NotInClass("no member of the class fits the answers")
-        return [name]
+                if name is None:
+                    raise NotInClass("no member of the class fits the answers")
+                return [name]
+            effort *= 2
+        return found
 
     def collapse(self, name: int) -> None:
         super().collapse(name)
@@ -86,7 +89,7 @@ class SampleSpace(VersionSpace):
         """Drop dead rivals, look for new ones, and seat the committee."""
         former = self._rivals
         self._rivals = {name: former[name] for name in self._sampler.consistent(list(former))}
-        if self._favourite and not self._can_confirm():
+        if self._favourite and (self.protocol.eq_by_tests or not self.protocol.confirming):
             self._rivals |= self._sampler.rivals(self._favourite[0], self._members, former)
             self._rivals = dict(list(self._rivals.items())[-MEMBERS:])
         self._seat()
@@ -107,30 +110,38 @@ class SampleSpace(VersionSpace):
         confirmations = self._confirmations(concept)
         if confirmations == [] or len(self.evidence.examples) == 1 << self.concepts.inputs:
             return False
-        if confirmations and EQ in self.protocol:
+        if confirmations and EQ in self.protocol and not self.protocol.eq_by_tests:
             return True
-        for effort in _efforts():
-            with suppress(Undecided):
-                rival = self._solver.find(concept, self._sampler.conflicts(effort))
-                break
-            if confirmations:
-                return True  # a query or two will settle what SAT could not
-            if found := self._sampler.rivals(name, self._members, {}, effort):
-                rival = next(iter(found))
-                break
-        if rival is not None:
-            witness = difference(concept, self.concepts.concept(rival))
-            assert witness is not None
-            self._rivals[rival] = witness
-            self._recruit()
-        return rival is not None
+        try:
+            rival = self._find_rival(name, self._patience() if confirmations else math.inf)
+        except Undecided:
+            check_time()
+            return True  # queries will settle what the search could not
+        if rival is None:
+            return False
+        witness = difference(concept, self.concepts.concept(rival))
+        assert witness is not None
+        self._rivals[rival] = witness
+        self._recruit()
+        return True
 
-    def _can_confirm(self) -> bool:
-        return bool(self.protocol.confirming) and not self.protocol.eq_by_tests
+    def _patience(self) -> int:
+        return EFFORT_BEFORE_TESTS if self.protocol.eq_by_tests else EFFORT_BEFORE_QUERIES
+
+    def _find_rival(self, name: int, most_effort: float) -> int | None:
+        """A consistent name of another concept. None is proved."""
+        effort = 1
+        while effort < most_effort:
+            effort *= 2
+            with suppress(Undecided):
+                return self._solver.find(self.concepts.concept(name), self._sampler.conflicts(effort))
+            if rivals := self._sampler.rivals(name, self._members, {}, effort):
+                return next(iter(rivals))
+        raise Undecided("no rival was found, and none was ruled out")
 
     def _confirmations(self, concept: Circuit) -> list[Query] | None:
-        """The queries that still need a "yes" to prove the concept right, if the protocol has such."""
-        if not self._can_confirm():
+        """The queries that still need a "yes" for the concept to be accepted, if the protocol has such."""
+        if not self.protocol.confirming:
             return None
         hypotheses = self.protocol.hypotheses
         hypothesis = concept if hypotheses == self.concepts else express(hypotheses, concept)
@@ -149,7 +160,7 @@ class SampleSpace(VersionSpace):
         raise no_query(self.protocol)
 
 
-def _efforts() -> Iterator[int]:
-    for power in count(1):
-        check_time()
-        yield 1 << power
+def _decider(concepts: ConceptClass, evidence: Evidence) -> ConsistentNames | JuntaScan:
+    if isinstance(concepts, Junta) and suits_scan(concepts):
+        return JuntaScan(concepts, evidence)
+    return ConsistentNames(concepts, evidence)

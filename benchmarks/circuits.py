@@ -1,0 +1,49 @@
+"""Circuits under each protocol, against CEGIS and distinguishing inputs.
+
+python -m benchmarks.circuits [--full]
+
+A target uses all its gates and nearly all inputs. A cell is the mean of queries and CPU seconds.
+"""
+
+import random
+
+from benchmarks.bounded import header, race, row, wants_full, warm_up
+from oraclelearn.classes.circuit import Circuits
+from oraclesolvers.circuit import Circuit
+
+BASELINES = {"mem": "distinguishing", "eq": "cegis", "mem+eq": "cegis", "sub+sup": "cegis"}
+BASELINES |= {"sub": "distinguishing", "sup": "distinguishing"}
+FRESH_OPERAND = 0.8  # the chance that a gate reads something that no gate has read
+
+
+def random_circuit(circuits: Circuits, seed: int) -> Circuit:
+    rng, first = random.Random(seed), circuits.inputs + 1
+    while True:
+        unread, steps = list(range(1, first)), []
+        for node in range(first, first + circuits.gates):
+            fresh = len(unread) >= 2 and rng.random() < FRESH_OPERAND
+            operands = rng.sample(unread if fresh else range(1, node), 2)
+            unread = [*(other for other in unread if other not in operands), node]
+            steps.append((rng.choice(circuits.operators), *operands))
+        circuit = circuits.concept(circuits.encode(steps, 2 * unread[-1] + rng.randrange(2)))
+        if len(circuit.gates) == circuits.gates:
+            return circuit
+
+
+def main() -> None:
+    full = wants_full(__doc__)
+    seeds, limit = (10, 120) if full else (3, 10)
+    small, large = Circuits(6, 5), Circuits(8, 7)
+    cases = [(small, protocol) for protocol in BASELINES]
+    cases += [(large, protocol) for protocol in (BASELINES if full else ["mem+eq"])]
+    warm_up(Circuits(5, 4), random_circuit(Circuits(5, 4), 0))
+    header("Inputs, gates", "Protocol", "General", "Baseline", "Baseline's result")
+    for circuits, protocol in cases:
+        targets = [random_circuit(circuits, seed) for seed in range(seeds)]
+        ours = race(circuits, targets, max(limit, 60), protocol=protocol)
+        theirs = race(circuits, targets, limit, protocol=protocol, learner=BASELINES[protocol])
+        row(f"{circuits.inputs}, {circuits.gates}", protocol, ours, BASELINES[protocol], theirs)
+
+
+if __name__ == "__main__":
+    main()
