@@ -5,7 +5,7 @@ from html import escape
 from shlex import join
 
 from oraclelearn.formula import quoted
-from oraclelearn.result import Output, Result, Status
+from oraclelearn.result import NOT_REACHED, Output, Result, Status
 from oraclesolvers.bits import ones, to_text
 
 LONGEST_GUESS = 1000  # characters; a result is always shown whole
@@ -18,14 +18,16 @@ _HEADLINE = {
 
 
 def as_text(result: Result) -> str:
-    several = len(result.outputs) > 1
+    reached = [output for output in result.outputs if output.note != NOT_REACHED]
     lines = []
-    for output in result.outputs:
-        if several:
+    for output in reached:
+        if len(result.outputs) > 1:
             lines += [_formula_line(result, output) or quoted(output.label), f"    {_aside(output)}"]
         elif formula := _formula_line(result, output):
             lines.append(formula)
-    return "\n".join([*lines, *[""] * bool(lines), *_summary(result)])
+    if reached and (left := len(result.outputs) - len(reached)):
+        lines.append(f"{NOT_REACHED}: {left:,} of {len(result.outputs):,} outputs")
+    return "\n".join([*lines, "", *_summary(result)]).lstrip("\n")
 
 
 def as_html(result: Result) -> str:

@@ -16,6 +16,8 @@ from oraclesolvers.graph import build
 if TYPE_CHECKING:
     import networkx
 
+NOT_REACHED = "not reached"
+
 
 class Status(StrEnum):
     """From the best outcome to the worst."""
@@ -74,7 +76,7 @@ class Output:
     cover: Cover | None = None  # of the ones, if the formula is a DNF
     name: int | None = None  # in the concept class, if that is bounded
     queries: Queries = Queries()  # asked while this output was being learned
-    note: str = ""  # how it was checked, or why it is not a success
+    note: str = NOT_REACHED  # how it was checked, or why it is not a success
     conflict: tuple[tuple[int, bool], ...] = ()  # values of the target that no member has together
 
 

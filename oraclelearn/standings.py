@@ -23,7 +23,7 @@ class Standings:
     def __init__(self, concepts: AnyClass, known: Knowledge, outputs: Iterable[int]) -> None:
         self._concepts, self._known = concepts, known
         self._labels = known.teacher.input_names
-        self.outputs = {j: Output(known.teacher.output_names[j], note="not reached") for j in outputs}
+        self.outputs = {j: Output(known.teacher.output_names[j]) for j in outputs}
 
     def circuits(self, outputs: Iterable[int]) -> dict[int, Circuit]:
         return {j: circuit for j in outputs if (circuit := self.outputs[j].circuit)}

@@ -38,7 +38,12 @@ class _Remembering(click.Command):
 @click.option("--protocol", metavar="SUM", default="mem+eq", help="Any of mem, eq, sub, sup, proj-eq.")
 @click.option("--cost", metavar="TYPE=N", multiple=True, help="What a type of query costs, as in eq=10.")
 @click.option("--engine", metavar="NAME", default="auto", help="auto, exact, hash or sample.")
-@click.option("--learner", metavar="NAME", default="general", help="Or cdnf, cegis, distinguishing.")
+@click.option(
+    "--learner",
+    metavar="NAME",
+    default="general",
+    help="Or cdnf, cdnf-complement, cegis, distinguishing, projective.",
+)
 @click.option("--solver", metavar="NAME", help="The SAT back end; see `oraclelearn solve --help`.")
 @click.option("--only", metavar="OUTPUT", help="Learn one output, by name or by position from 0.")
 @click.option("-o", "--output", "files", metavar="FILE", multiple=True, help="Write the function to FILE.")

@@ -20,6 +20,7 @@ TERMINAL_INTERVAL, LOG_INTERVAL = (
     60.0,
 )  # seconds between updates of the line, and between lines of a log
 SPELT_GATES = 16  # a trace gives a larger hypothesis by its size
+WAITING = "waiting for the first answer (an --oracle or a --teacher must flush each line)"
 
 
 class Reporter:
@@ -38,22 +39,28 @@ class Reporter:
             if sys.stderr.isatty() and not self._trace:
                 from rich.console import Console
 
-                self._live = stack.enter_context(Console(stderr=True).status("waiting for the first answer"))
+                self._live = stack.enter_context(Console(stderr=True).status(WAITING))
                 self._due = 0.0
             yield
 
     def on_progress(self, progress: Progress) -> None:
         if self._greeting:
-            print(self._greeting, file=sys.stderr, flush=True)  # the live line makes room for print alone
+            self._greet(self._greeting)
             self._greeting = None
         if self._progress is None or self._progress.output != progress.output:
             self._bits_left = None
             if self._trace and progress.output is not None and progress.outputs > 1:
                 click.echo(f"output {quoted(progress.output)}", err=True)
         self._progress = progress
-        if not self._trace and time.monotonic() >= self._due:
+        if progress.queries and not self._trace and time.monotonic() >= self._due:
             self._due = time.monotonic() + (TERMINAL_INTERVAL if self._live else LOG_INTERVAL)
             self._show(self._status(progress))
+
+    def _greet(self, greeting: str) -> None:
+        if self._live:
+            self._live.console.out(greeting, highlight=False)  # unwrapped, so that a command can be copied
+        else:
+            click.echo(greeting, err=True)
 
     def on_round(self, event: Round) -> None:
         self._bits_left = event.bits_left

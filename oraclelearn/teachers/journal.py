@@ -64,8 +64,9 @@ class Journal:
         outputs = read_bits(line["y"], len(self._teacher.output_names))
         if self._members.get((x, False), outputs) != outputs:
             self._known.outputs_at[x] = self._members[x, False]  # so that the check below reports both
-        self._known.check_member(x, outputs)
-        self._members[x, bool(line.get("again"))] = outputs
+        again = bool(line.get("again"))
+        self._known.check_member(x, outputs, again)
+        self._members[x, again] = outputs
         if preload:
             self._known.outputs_at[x] = outputs
 
@@ -73,7 +74,7 @@ class Journal:
         inputs, output = self._teacher.inputs, line["output"]
         if type(output) is not int or not 0 <= output < len(self._teacher.output_names):
             raise ValueError(f"there is no output {output!r}")
-        x = self._claims[output, line["key"]] = None if line["yes"] else read_bits(line["x"], inputs)
+        x = self._claims[output, line["key"]] = None if line["yes"] is True else read_bits(line["x"], inputs)
         if preload and x is not None:
             self._known.add_example(
                 x, output, bool(read_bits(line["y"], 1)), "a counterexample in the journal"

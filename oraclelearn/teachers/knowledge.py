@@ -76,10 +76,11 @@ class Knowledge:
         self.add_example(x, output, value, f"the counterexample to {asked}")
         return value
 
-    def check_member(self, x: int, outputs: int) -> None:
+    def check_member(self, x: int, outputs: int, again: bool = False) -> None:
         if self._wary:
+            source = "asking it again" if again else "a mem query"
             for output in range(len(self.teacher.output_names)):
-                self._check_example(x, output, bool(outputs >> output & 1), "the answer to mem")
+                self._check_example(x, output, bool(outputs >> output & 1), source)
 
     def _check_example(self, x: int, output: int, value: bool, source: str) -> None:
         if earlier := self._source_against(x, output, value):
@@ -96,7 +97,7 @@ class Knowledge:
 
     def _source_against(self, x: int, output: int, value: bool) -> str | None:
         if x in self.outputs_at and self.outputs_at[x] >> output & 1 != value:
-            return "the given examples" if x in self.given else "the answer to mem"
+            return "the given examples" if x in self.given else "a mem query"
         earlier, source = self._examples[output].get(x, (value, ""))
         if earlier != value:
             return source

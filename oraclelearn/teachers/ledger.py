@@ -68,7 +68,7 @@ class Ledger:
         with self.checking():
             for x, outputs in self.journal.members(points, self.teacher.members, again=True):
                 self._count(MEM.name)
-                self.known.check_member(x, outputs)
+                self.known.check_member(x, outputs, again=True)
 
     def claim(self, query: Query, output: int) -> tuple[Answer, bool | None]:
         """Ask any query but Mem. With a counterexample comes the target's value there."""

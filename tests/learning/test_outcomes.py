@@ -16,6 +16,7 @@ from oraclelearn.teachers.circuit import CircuitTeacher
 from oraclesolvers.bits import pack, unpack
 from oraclesolvers.graph import build
 from oraclesolvers.sat import difference
+from oraclesolvers.words import at_least
 
 
 def rule(x):
@@ -172,11 +173,20 @@ def test_a_stop_keeps_the_answers_and_the_best_guess():
     assert learn(rule, inputs=20, timeout=0).note == "the time limit was reached"
 
 
-def test_a_function_with_no_small_dnf_stops_with_advice():
-    parity = " ^ ".join(f"x{i}" for i in range(18))
-    result = learn(parity)
-    assert result.status == "stopped" and "--class parity" in result.note and result.answers
-    assert learn(parity, concepts="parity").status == "proved"
+def test_a_learners_size_limit_stops_one_output_with_advice(monkeypatch):
+    monkeypatch.setattr("oraclelearn.learners.cdnf.MAX_TERMS", 30)
+    target = build(12, lambda graph, x: [graph.parity(x), at_least(graph, x, 6), x[0]])
+    result = learn(target, learner="cdnf")
+    assert [output.status for output in result] == ["stopped", "stopped", "proved"] and result.answers
+    assert "--class parity" in result["f0"].note and "--class cnf" in result["f1"].note
+    assert learn(target, concepts="parity", only="f0").status == "proved"
+
+
+def test_a_function_whose_dnf_is_too_large_is_kept_as_a_circuit():
+    text = " & ".join(f"(a{i} | b{i})" for i in range(14))  # 2^14 terms
+    result = learn(text, learner="cdnf-complement")
+    assert result.status == "stopped" and "proved as a circuit" in result.note
+    assert difference(result.circuit, parse_expression(text).circuit) is None
 
 
 def test_examples_spare_queries_and_are_checked(tmp_path):

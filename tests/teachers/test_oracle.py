@@ -93,7 +93,7 @@ def test_the_budget_leaves_repeats_and_checks_alone():
         (
             [Query(MEM, 1), claim(EQ, "a")],
             [1, 1],
-            "at 100.*first 1, from the answer to mem.*0, from the counter",
+            "at 100.*first 1, from a mem query.*0, from the counter",
         ),
         ([claim(EQ, "a"), claim(EQ, "b")], [1, 1], "at 100.*first 0, from the counterexample"),
         ([claim(SUB, "a"), Query(MEM, 3)], [None, 0], "at 110.*first 1, from yes to sub"),
