@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def pack(bits: Iterable[object]) -> int:
-    return sum(1 << i for i, bit in enumerate(bits) if bit)
+    return from_text("".join(["1" if bit else "0" for bit in bits]))
 
 
 def unpack(value: int, width: int) -> list[int]:

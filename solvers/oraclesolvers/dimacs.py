@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path
 
 from oraclesolvers.cnf import Cnf, Qcnf, merged_blocks
 from oraclesolvers.errors import InputError
-from oraclesolvers.files import read_text
+from oraclesolvers.limits import check_time
 
 MAX_VARIABLES = 10_000_000
 
@@ -17,14 +16,12 @@ _WEIGHT = re.compile(r"c\s+p\s+weight\s|c\s+t\s+(?:wmc|pwmc|wpmc)\b|w\s")
 _HEADER = re.compile(r"p\s+p?cnf\s+([0-9]{1,18})\s+([0-9]{1,18})(?:\s+[0-9]+)?")
 
 
-def read_dimacs(path: str | Path) -> Cnf | Qcnf:
-    """A `Qcnf` if the file has quantifier lines."""
-    return parse_dimacs(read_text(path), str(path))
-
-
 def parse_dimacs(text: str, source: str = "DIMACS") -> Cnf | Qcnf:
+    """A `Qcnf` if there are quantifier lines."""
     reader = _Reader()
     for number, line in enumerate(text.lower().split("\n"), 1):
+        if number % 4096 == 0:
+            check_time()
         line = line.strip()
         if line == "%":  # SATLIB's end mark
             break
@@ -60,6 +57,8 @@ class _Reader:
         elif kind == "p":
             self._read_header(line)
         elif kind == "x":
+            if self.unfinished:
+                raise InputError("the clause before this XOR does not end with 0")
             self.cnf.add_xor(self._list(line[1:]))
         elif kind in "ae" and not line[1:2].strip():
             self._quantify(kind == "a", self._variables(line[1:]))

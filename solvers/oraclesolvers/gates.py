@@ -31,7 +31,9 @@ def recover_qbf(formula: Qcnf) -> Qbf:
     for depth, (forall, variables) in enumerate(prefix):
         blocks.append(finder.keep(variables) if forall or not depth else finder.define(variables))
     labels = [str(variable) for _, variables in prefix[:1] for variable in variables]
-    return Qbf.of(finder.graph, blocks, finder.matrix(), labels)
+    matrix = finder.matrix()
+    check_time()
+    return Qbf.of(finder.graph, blocks, matrix, labels)
 
 
 class GateFinder:

@@ -1,5 +1,6 @@
 """Child processes that obey the time limit and never outlive their job."""
 
+import ctypes
 import math
 import multiprocessing
 import os
@@ -18,6 +19,7 @@ from oraclesolvers.limits import seconds_left
 
 T = TypeVar("T")
 
+_DIE_WITH_PARENT = 1  # PR_SET_PDEATHSIG
 _LONGEST_WAIT = 1e6  # seconds; the system's timers overflow not far above
 
 
@@ -88,6 +90,8 @@ def call_in_child(function: Callable[..., T], *arguments: object) -> T:
 
 def _serve(sender: Connection, function: Callable[..., object], arguments: Sequence[object]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and kills this process
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_DIE_WITH_PARENT, signal.SIGKILL)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sender.send(function(*arguments))
 

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
-from pathlib import Path
 
 from oraclesolvers.circuit import FALSE, XOR
 from oraclesolvers.cnf import merged_blocks
 from oraclesolvers.errors import InputError
-from oraclesolvers.files import read_text
 from oraclesolvers.graph import Graph
 from oraclesolvers.quantified import Blocks, Qbf, join_blocks
 
@@ -41,10 +39,6 @@ class _Prenex:
 
     def __invert__(self) -> "_Prenex":
         return _Prenex(self.false, self.true, self.blocks)
-
-
-def read_qcir(path: str | Path) -> Qbf:
-    return parse_qcir(read_text(path), str(path))
 
 
 def parse_qcir(text: str, source: str = "QCIR") -> Qbf:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from oraclesolvers.bits import unpack
-from oraclesolvers.circuit import Circuit
+from oraclesolvers.circuit import TRUE, Circuit
 from oraclesolvers.cnf import Qcnf
 from oraclesolvers.encoder import to_cnf
 from oraclesolvers.graph import Graph, build
@@ -62,6 +62,9 @@ class Qbf:
         blocks, literal = self.place(graph)
         cnf = to_cnf(graph, literal, list(chain(*blocks)))
         cnf.shown = None
+        if literal <= TRUE:  # QDIMACS has no empty matrix and no empty clause
+            spare = cnf.new_variable()
+            cnf.clauses = [[spare], [spare if literal else -spare]]
         numbered = self.split(range(1, self.matrix.inputs + 1))
         if len(numbered) % 2 == 0:
             numbered.append([])

@@ -8,7 +8,7 @@ from oraclesolvers.cnf import Cnf, Qcnf, signed
 from oraclesolvers.errors import Undecided
 from oraclesolvers.formula_files import Formula, read_formula
 from oraclesolvers.gates import recover_qbf
-from oraclesolvers.limits import time_limit
+from oraclesolvers.limits import check_time, time_limit
 from oraclesolvers.qbf import Qbf, solve_qbf
 from oraclesolvers.sat import new_backend
 from oraclesolvers.sat.registry import DEFAULT_BACKEND
@@ -26,8 +26,8 @@ class Solution:
 def solve(source: str | Path | Formula, backend: str | None = None, timeout: float | None = None) -> Solution:
     """Decide a formula, or a DIMACS, QDIMACS or QCIR file. See `using_backend` for the back ends."""
     with time_limit(timeout):
-        formula = read_formula(source) if isinstance(source, str | Path) else source
         try:
+            formula = read_formula(source) if isinstance(source, str | Path) else source
             return _solve_cnf(formula, backend) if isinstance(formula, Cnf) else _solve_qbf(formula, backend)
         except Undecided as error:
             return Solution(Verdict.UNKNOWN, reason=str(error))
@@ -47,8 +47,10 @@ def _solve_cnf(cnf: Cnf, backend: str | None) -> Solution:
 
 def _solve_qbf(formula: Qcnf | Qbf, backend: str | None) -> Solution:
     qbf = recover_qbf(formula) if isinstance(formula, Qcnf) else formula
+    check_time()
     verdict, witness = solve_qbf(qbf, backend)
-    if bool(verdict) == qbf.outer % 2 or witness is None:
-        return Solution(verdict)
+    truth = bool(verdict)  # raises if it is unknown
+    if witness is None:
+        return Solution(Verdict.of(truth))
     labels = qbf.labels or [str(i + 1) for i in range(qbf.sizes[qbf.outer])]
     return Solution(verdict, {label: bool(witness >> i & 1) for i, label in enumerate(labels)})

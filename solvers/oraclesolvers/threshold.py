@@ -98,11 +98,13 @@ class CodingThreshold(Threshold):
         """The (m, k) of least m·2^k at which random hashes fail, for some a, with probability below 1."""
         size, answers = d**self.power, 1 << self.count.a_bits
         shapes = [(1, (answers * math.comb(size, 2)).bit_length())]  # no pair collides
-        for rows in range(size.bit_length(), size.bit_length() + 3):
-            hashes = 1
-            while answers * size * (size - 1) ** hashes >= 1 << rows * hashes:
-                hashes += 1
-            shapes.append((hashes, rows))
+        least = (size - 1).bit_length()
+        shapes += [
+            (hashes, rows)
+            for rows in range(least, least + 3)
+            for hashes in range(1, 2 * (least + self.count.a_bits) + 2)  # more never beat one more row
+            if answers * size * (size - 1) ** hashes < 1 << rows * hashes  # each element is isolated
+        ]
         return min(shapes, key=lambda shape: shape[0] << shape[1])
 
     def _claim(self, graph: Graph, u: list[int], d: int) -> tuple[list[int], int]:

@@ -54,7 +54,7 @@ def test_cells_match_brute_force_with_hidden_and_universal_inputs(route, backend
 @pytest.mark.parametrize(("epsilon", "delta"), [(0.8, 0.2), (0.3, 0.1)])
 def test_the_share_of_counts_outside_the_tolerance_is_at_most_delta(route, epsilon, delta):
     sets = [light_points(width, weight) for width, weight in [(11, 4), (12, 4), (12, 6), (13, 5)]]
-    runs = 200 if route == "simulation" or epsilon == 0.8 else 8
+    runs = 200 if epsilon == 0.8 else 20
     outside = 0
     for seed in range(runs):
         models, truth = sets[seed % 4]

@@ -8,7 +8,7 @@ from oraclesolvers.calls import tally
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import time_limit
 from oraclesolvers.prefix_search import oracle_of, prefix_search
-from oraclesolvers.qbf import Qbf, QbfSolver, solve_qbf
+from oraclesolvers.qbf import Qbf, QbfSolver, game, imitation, solve_qbf
 from oraclesolvers.sat import CircuitSolver
 from oraclesolvers.verdict import Verdict
 from oraclesolvers.words import equal
@@ -95,3 +95,25 @@ def test_prefix_search_skips_the_bits_that_a_witness_settles():
     only = pack([0, 0, 1, 0, 0, 1, 0, 0])
     assert prefix_search(8, lambda prefix, length: asked.append(length), witness=only) == only
     assert asked == [3, 6]
+
+
+def test_a_reply_that_copies_the_move_is_guessed():
+    """Constant replies would need 2^24 rounds."""
+    graph = Graph()
+    x, y = graph.inputs(24), graph.inputs(24)
+    solver = QbfSolver(graph)
+    solver.require(equal(graph, y, [graph.xor(a, b) for a, b in zip(x, [*x[1:], 1], strict=True)]) ^ 1, y)
+    assert solver.solve(steps=3000) is Verdict.FALSE
+
+
+def test_guesses_never_change_an_answer(random_literal, expand, monkeypatch):
+    monkeypatch.setattr(game, "_PLAIN_ROUNDS", 0)
+    monkeypatch.setattr(imitation, "_STREAK", 1)
+    rng = Random(4)
+    for _ in range(100):
+        graph = Graph()
+        x, y, z = graph.inputs(6), graph.inputs(4), graph.inputs(rng.randint(0, 2))
+        copied = [random_literal(rng, graph, rng.sample(x, 6), rng.randint(0, 2)) for _ in y]
+        escape = graph.all(random_literal(rng, graph, rng.sample(x + y + z, 6), 3) for _ in range(5))
+        qbf = Qbf.of(graph, [x, y, z], graph.or_(equal(graph, y, copied) ^ 1, escape))
+        assert bool(solve_qbf(qbf)[0]) == expand(qbf)

@@ -66,18 +66,27 @@ def test_conflict_budget_gives_unknown(name, random_cnf):
         bool(solver.solve(conflicts=50))
 
 
-@pytest.mark.parametrize("name", ["cadical195", "minisat22", "cryptominisat", "kissat404"])
-def test_ctrl_c_is_a_keyboard_interrupt(name, pigeons):
+HARD_SEARCH = "solver.solve(conflicts=10**9)"
+BLOCKED_READ = "os.read(os.pipe()[0], 1)"
+
+
+@pytest.mark.parametrize(
+    ("name", "job"),
+    [(name, HARD_SEARCH) for name in ("cadical195", "minisat22", "cryptominisat", "kissat404")]
+    + [("cryptominisat", BLOCKED_READ)],
+)
+def test_ctrl_c_is_a_keyboard_interrupt(name, job, pigeons):
     script = f"""
-import signal, sys
+import os, signal
 from oraclesolvers.dimacs import parse_dimacs
 from oraclesolvers.sat import new_backend
 signal.signal(signal.SIGINT, signal.default_int_handler)
 solver = new_backend({name!r})
 solver.load(parse_dimacs({to_dimacs(pigeons)!r}))
+solver.solve([1, 13])
 try:
     print("ready", flush=True)
-    solver.solve(conflicts=10**9)
+    {job}
 except KeyboardInterrupt:
     print("interrupted", solver.solve([1, 13]).value)
 """

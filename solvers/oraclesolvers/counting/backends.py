@@ -8,7 +8,7 @@ import numpy as np
 
 from oraclesolvers.cnf import Cnf, signed
 from oraclesolvers.counting.approximate import DELTA, EPSILON, Count, check_tolerance, count_models
-from oraclesolvers.counting.support import independent_support, model_set, without_unused
+from oraclesolvers.counting.support import independent_support, is_narrow, model_set, without_unused
 from oraclesolvers.errors import InputError
 from oraclesolvers.formula_files import read_formula
 from oraclesolvers.limits import time_limit
@@ -19,7 +19,8 @@ COUNTERS = ("auto", "hash", "approxmc", "ganak")
 MAX_COUNTED_VARIABLES = 100_000
 MAX_HASHED_VARIABLES = 20_000  # in use, for the `hash` counter, whose work grows as their square
 
-_FEW_FOR_GANAK = 32  # shown variables; `auto` expects an exact count over so few to be quick
+# `auto` expects an exact count to be quick over so few variables, or at this treewidth.
+_FEW_VARIABLES, _NARROW = 32, 20
 
 
 def count(
@@ -66,9 +67,11 @@ def _choose(backend: str, cnf: Cnf) -> str:
     if backend not in COUNTERS:
         raise InputError(f"unknown counter {backend!r}: choose {', '.join(COUNTERS)}")
     if backend == "auto":
-        if len(cnf.projection) <= _FEW_FOR_GANAK and not cnf.xors and find_spec("pyganak"):
+        if cnf.xors:  # only the own counter takes them as they are
+            return "hash"
+        if find_spec("pyganak") and (len(cnf.projection) <= _FEW_VARIABLES or is_narrow(cnf, _NARROW)):
             return "ganak"
-        return "approxmc" if not cnf.xors and find_spec("pyapproxmc") else "hash"
+        return "approxmc" if find_spec("pyapproxmc") else "hash"
     if backend != "hash" and not find_spec(f"py{backend}"):
         raise InputError(f"the {backend} counter is not installed: pip install 'oraclelearn[counters]'")
     return backend

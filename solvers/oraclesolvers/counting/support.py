@@ -1,5 +1,7 @@
 """Making a CNF cheap to count: fewer variables to hash over, and gates in place of hidden variables."""
 
+import heapq
+from collections import defaultdict
 from itertools import chain
 
 from oraclesolvers.cnf import Clause, Cnf
@@ -20,6 +22,29 @@ def without_unused(cnf: Cnf) -> tuple[Cnf, int]:
     clauses, xors = ([[new[literal] for literal in c] for c in part] for part in (cnf.clauses, cnf.xors))
     shown = [new[variable] for variable in cnf.projection if variable in new]
     return Cnf(len(used), list(clauses), list(xors), shown), len(cnf.projection) - len(shown)
+
+
+def is_narrow(cnf: Cnf, width: int) -> bool:
+    """Whether eliminating the variable with the fewest neighbours, again and again, shows this treewidth."""
+    neighbours: dict[int, set[int]] = defaultdict(set)
+    for clause in cnf.clauses:
+        variables = set(map(abs, clause))
+        if len(variables) > width + 1:
+            return False
+        for variable in variables:
+            neighbours[variable] |= variables - {variable}
+    queue = sorted((len(around), variable) for variable, around in neighbours.items())
+    while queue:
+        degree, variable = heapq.heappop(queue)
+        if variable in neighbours and degree == len(neighbours[variable]):
+            if degree > width:
+                return False
+            around = neighbours.pop(variable)
+            for other in around:
+                neighbours[other] |= around
+                neighbours[other] -= {other, variable}
+                heapq.heappush(queue, (len(neighbours[other]), other))
+    return True
 
 
 def independent_support(cnf: Cnf) -> list[int]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from oraclesolvers.bits import pack
-from oraclesolvers.circuit import TRUE
 from oraclesolvers.dimacs import to_dimacs
 from oraclesolvers.errors import Undecided
 from oraclesolvers.limits import seconds_left
@@ -43,7 +42,4 @@ def _witness(command: Sequence[str], qbf: Qbf, size: int, truth: bool, offered: 
 
 
 def _ask(command: Sequence[str], qbf: Qbf) -> tuple[bool, list[int]]:
-    output = qbf.matrix.outputs[0]
-    if output <= TRUE:  # QDIMACS has no empty matrix and no empty clause
-        return output == TRUE, []
     return ask_program(command, to_dimacs(qbf.to_qcnf()), ".qdimacs")

@@ -8,13 +8,19 @@ player knows. It holds whatever the outer variables are, so nothing is ever take
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from oraclesolvers.bits import literals_for, unpack
+from oraclesolvers.errors import InputError
 from oraclesolvers.graph import Graph
+from oraclesolvers.qbf.imitation import Imitation
 from oraclesolvers.quantified import Blocks
 from oraclesolvers.sat import CircuitSolver
 from oraclesolvers.verdict import Verdict
+
+MAX_BLOCKS = 300  # players nest, and so do their calls
+_PLAIN_ROUNDS = 16  # most games end sooner, and need no guesses
 
 
 class OutOfEffort(Exception):
@@ -46,7 +52,9 @@ class Player:
 
     def require(self, literal: int, blocks: Blocks) -> None:
         """∀ blocks[0] ∃ blocks[1] …: literal."""
-        blocks = used_blocks(self.graph, literal, blocks)
+        blocks = _used_blocks(self.graph, literal, blocks)
+        if len(blocks) >= MAX_BLOCKS:
+            raise InputError(f"the formula has more than the limit of {MAX_BLOCKS} quantifier blocks")
         if blocks:
             self._opponents.append(Opponent(self.graph, literal, blocks, self._backend))
         else:
@@ -70,7 +78,8 @@ class Opponent:
     """Guards the requirement ∀ blocks[0] ∃ blocks[1] …: literal."""
 
     def __init__(self, graph: Graph, literal: int, blocks: Blocks, backend: str | None = None) -> None:
-        self.graph, self.blocks = graph, blocks
+        self.graph, self._literal, self.blocks = graph, literal, blocks
+        self._refutations = 0
         bound = dict.fromkeys(chain(*blocks))
         self.free = [bit for bit in graph.support([literal]) if bit not in bound]
         self._matrix = graph.extract([*self.free, *bound], [literal])
@@ -79,10 +88,20 @@ class Opponent:
 
     def refute(self, move: int, effort: Effort) -> list[int]:
         """Instances of the requirement, of which this move on `free` breaks the first; or none."""
-        if not self._player.wins(literals_for(self.free, move), effort):
+        given, own = literals_for(self.free, move), self.blocks[0]
+        imitation = self._imitation if self._refutations >= _PLAIN_ROUNDS else None
+        habit = imitation.predict(move) if imitation else []
+        as_predicted = bool(habit) and self._player.wins(given + habit, effort)
+        if not as_predicted and not self._player.wins(given, effort):
             return []
-        reply = self._player.solver.value(self.blocks[0])
-        return [self._instance(unpack(reply, len(self.blocks[0])))]
+        self._refutations += 1
+        reply = self._player.solver.value(own)
+        guess = imitation.observe(reply, as_predicted) if imitation else None
+        return [self._instance(each) for each in (unpack(reply, len(own)), guess) if each is not None]
+
+    @cached_property
+    def _imitation(self) -> Imitation:
+        return Imitation(self.graph, self._literal, self.free, self.blocks[0])
 
     def _instance(self, reply: Sequence[int]) -> int:
         """The player answers each reply anew, so the next block gets new variables."""
@@ -90,7 +109,7 @@ class Opponent:
         return self.graph.apply(self._matrix, [*self.free, *reply, *answer, *chain(*self.blocks[2:])])[0]
 
 
-def used_blocks(graph: Graph, literal: int, blocks: Blocks) -> list[list[int]]:
+def _used_blocks(graph: Graph, literal: int, blocks: Blocks) -> list[list[int]]:
     """The same prefix without the inputs that the literal ignores. Only its first block can be empty."""
     support = set(graph.support([literal])) if blocks else set()
     kept: list[list[int]] = []

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from oraclesolvers.bits import pack
 from oraclesolvers.calls import NP, oracle_call, problems_wanted
 from oraclesolvers.cnf import Clause, Cnf, xor_clauses
 from oraclesolvers.limits import seconds_left
@@ -68,9 +69,7 @@ class Backend(ABC):
     def values(self, variables: Iterable[int]) -> int:
         """The last model, packed: bit i is the i-th variable."""
         model, size = self._model, len(self._model)
-        return int(
-            "".join(["1" if v <= size and model[v - 1] > 0 else "0" for v in variables])[::-1] or "0", 2
-        )
+        return pack([v <= size and model[v - 1] > 0 for v in variables])
 
     def _problem(self, assumptions: Sequence[int]) -> Cnf:
         assert self._copy

@@ -1,6 +1,8 @@
 """CryptoMiniSat, which reasons on XOR constraints by Gaussian elimination."""
 
 import os
+import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -60,6 +62,8 @@ def _hearing_ctrl_c() -> Iterator[None]:
     finally:
         os.dup2(output, 1)
         os.close(output)
+        if sys.platform != "win32":  # it puts Python's handler back, but as one that resumes a blocked read
+            signal.siginterrupt(signal.SIGINT, True)
     if trap.tell():
         trap.seek(0)
         written = trap.read()
