@@ -36,7 +36,8 @@ class Dnf(ConceptClass):
     def _slots(self) -> int:
         return max(self.inputs, 1)  # with no inputs, a term can still be absent
 
-    def _split(self, name: Sequence[int]) -> list[tuple[Sequence[int], Sequence[int]]]:
+    def term_bits(self, name: Sequence[int]) -> list[tuple[Sequence[int], Sequence[int]]]:
+        """For each term, the bits of its positive literals and of its negative ones."""
         n = self._slots
         return [(name[at : at + n], name[at + n : at + 2 * n]) for at in range(0, len(name), 2 * n)]
 
@@ -44,23 +45,23 @@ class Dnf(ConceptClass):
         x = x or [TRUE]
         terms = (
             graph.all(graph.mux(bit, low, high) ^ 1 for bit, high, low in zip(x, *term, strict=True))
-            for term in self._split(name)
+            for term in self.term_bits(name)
         )
         return graph.any(terms) ^ self.negated
 
     def valid(self, graph: Graph, name: Sequence[int]) -> int:
-        return graph.all(self._valid_term(graph, *term) for term in self._split(name))
+        return graph.all(self._valid_term(graph, *term) for term in self.term_bits(name))
 
     def _valid_term(self, graph: Graph, positive: Sequence[int], negative: Sequence[int]) -> int:
         both = [graph.and_(*pair) for pair in zip(positive, negative, strict=True)]
         used = [graph.or_(*pair) for pair in zip(positive, negative, strict=True)]
-        narrow = TRUE if self.width is None else at_most(graph, used, self.width)
+        narrow = TRUE if self.max_width == self._slots else at_most(graph, used, self.max_width)
         return graph.mux(both[0], graph.any(used[1:]) ^ 1, graph.and_(graph.any(both[1:]) ^ 1, narrow))
 
     def canonical(self, graph: Graph, name: Sequence[int]) -> int:
         """Terms are sorted, and only an absent one repeats."""
         n = self._slots
-        terms = [[*positive, *negative] for positive, negative in self._split(name)]
+        terms = [[*positive, *negative] for positive, negative in self.term_bits(name)]
         return graph.all(
             graph.or_(less(graph, a, b), graph.all((a[0], a[n], equal(graph, a, b))))
             for a, b in pairwise(terms)
@@ -82,8 +83,6 @@ class Dnf(ConceptClass):
         return len(cover) <= self.terms and all(cube.width <= self.max_width for cube in cover)
 
     def concept(self, name: int) -> Circuit:
-        if not self.inputs:
-            return super().concept(name)
         circuit = cover_circuit(self.cover(name), self.inputs)
         return ~circuit if self.negated else circuit
 

@@ -14,9 +14,10 @@ from oraclelearn.classes.representation import find_name
 from oraclelearn.cubes import Cube
 from oraclelearn.errors import InputError, Stopped
 from oraclelearn.learners.base import Hypothesis, Learner, Round
-from oraclelearn.learners.stand_ins import Asking, counterexample, has_eq, has_mem, value_at
+from oraclelearn.learners.mistakes import Mistakes
+from oraclelearn.learners.stand_ins import Asking, has_eq, has_mem, value_at
 from oraclelearn.teachers.oracle import Oracle
-from oraclesolvers.bits import ones, transpose
+from oraclesolvers.bits import ones
 from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import check_time
@@ -29,6 +30,9 @@ class _Factor:
     base: int
     terms: list[Cube] = field(default_factory=list)
     literal: int = FALSE
+
+    def holds(self, x: int) -> bool:
+        return any(x & mask == value for mask, value in self.terms)
 
 
 class CdnfLearner(Learner):
@@ -48,26 +52,23 @@ class CdnfLearner(Learner):
         self._x = self._graph.inputs(oracle.inputs)
         self._factors: list[_Factor] = []
         self._name: int | None = None
-        self._columns = [0] * (oracle.inputs + 1)  # the examples' values, then their inputs
-        self._checked = 0
 
     def rounds(self) -> Iterator[Round]:
-        while True:
-            check_time()
-            circuit = self._circuit()
-            x = self._known_counterexample(circuit)
-            if x is None and (x := (yield from counterexample(self.oracle, circuit))) is None:
-                break
-            if self.oracle.evidence.value_at[x] == self._complement:
-                self._factors.append(_Factor(x))
-            else:
-                yield from self._admit(x)
+        mistakes = Mistakes(self.oracle)
+        while wrong := (yield from mistakes.of(self._circuit())):
+            for x in wrong:
+                check_time()
+                if self.oracle.evidence.value_at[x] != self._complement:
+                    yield from self._admit(x)
+                elif all(factor.holds(x) for factor in self._factors):
+                    self._factors.append(_Factor(x))
+                    break
         if isinstance(self.concepts, ConceptClass):
-            self._name = find_name(self.concepts, circuit)
+            self._name = find_name(self.concepts, self._circuit())
 
     def _admit(self, x: int) -> Asking[None]:
         for factor in self._factors:
-            if not any(term.holds(x) for term in factor.terms):
+            if not factor.holds(x):
                 corner = yield from self._walk(x, factor.base)
                 term = Cube(corner ^ factor.base, corner & ~factor.base)
                 factor.terms.append(term)
@@ -91,16 +92,6 @@ class CdnfLearner(Learner):
                 else:
                     blocks += block[: len(block) // 2], block[len(block) // 2 :]
         return x
-
-    def _known_counterexample(self, circuit: Circuit) -> int | None:
-        """An earlier answer that the hypothesis gets wrong, which saves an Eq query."""
-        examples = self.oracle.evidence.examples
-        new = [x << 1 | value for x, value in examples[self._checked :]]
-        for i, column in enumerate(transpose(new, len(self._columns))):
-            self._columns[i] |= column << self._checked
-        self._checked = len(examples)
-        (guesses,) = circuit.simulate(self._columns[1:], (1 << len(examples)) - 1)
-        return next((examples[j][0] for j in ones(guesses ^ self._columns[0])), None)
 
     def _circuit(self) -> Circuit:
         root = self._graph.all(factor.literal for factor in self._factors)

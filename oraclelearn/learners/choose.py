@@ -28,12 +28,16 @@ LEARNERS = ("general", "cdnf", "cdnf-complement", "cegis", "distinguishing", "pr
 ENGINES = ("auto", "exact", "hash", "sample")
 
 
-def make_learner(
-    learner: str, engine: str, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator
-) -> Learner:
+def check_names(learner: str, engine: str) -> None:
     for kind, name, known in (("learner", learner, LEARNERS), ("engine", engine, ENGINES)):
         if name not in known:
             raise InputError(f"unknown {kind} {name!r}: choose from {', '.join(known)}")
+
+
+def make_learner(
+    learner: str, engine: str, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator
+) -> Learner:
+    check_names(learner, engine)
     if learner.startswith("cdnf"):
         return CdnfLearner(concepts, oracle, rng, complement=learner == "cdnf-complement")
     if learner == "cegis":

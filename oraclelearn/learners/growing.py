@@ -12,6 +12,7 @@ from oraclelearn.classes.sizes import sizes
 from oraclelearn.errors import NotInClass
 from oraclelearn.learners.base import Hypothesis, Learner, Round
 from oraclelearn.learners.cdnf import CdnfLearner
+from oraclelearn.learners.diagram import DiagramLearner, TooWide
 from oraclelearn.learners.general import GeneralLearner
 from oraclelearn.learners.stand_ins import counterexample, has_mem
 from oraclelearn.teachers.oracle import Oracle
@@ -20,18 +21,22 @@ from oraclelearn.version_spaces.dnf.growing import GrowingDnfSpace, Outgrown
 from oraclelearn.version_spaces.dnf.population import P
 from oraclesolvers.bits import pack
 
-HAND_OVER_TERMS, MAX_TERMS = P("HAND", 48), 256  # the second holds where CDNF cannot take over
+HAND_OVER_LITERALS, MAX_LITERALS = P("HAND", 250), 4000  # the second holds where CDNF cannot take over
+DIAGRAM_EFFORT = 8  # times the answers so far
 
 
 class GrowingLearner(Learner):
-    """Figure 2 on a population that grows as needed. Past a size, CDNF takes over with all the answers."""
+    """Figure 2 on a population that grows as needed.
+
+    Past a size, the answers go to a decision diagram on the inputs found so far, and failing that to CDNF.
+    """
 
     def __init__(self, concepts: Unbounded, oracle: Oracle, rng: np.random.Generator) -> None:
         super().__init__(concepts, oracle, rng)
         protocol = oracle.protocol
         self._hands_over = has_mem(protocol) and protocol.hypotheses == Unbounded(oracle.inputs, "circuit")
-        max_terms = HAND_OVER_TERMS if self._hands_over else MAX_TERMS
-        self._space = GrowingDnfSpace(oracle.inputs, protocol, oracle.evidence, rng, max_terms)
+        limit = HAND_OVER_LITERALS if self._hands_over else MAX_LITERALS
+        self._space = GrowingDnfSpace(oracle.inputs, protocol, oracle.evidence, rng, limit)
         self._stage: Learner = GeneralLearner(self._space, oracle)
 
     def rounds(self) -> Iterator[Round]:
@@ -43,8 +48,13 @@ class GrowingLearner(Learner):
                 raise
         leader = self._space.leader
         relevant = pack(leader.members.signs[leader.members.anchor >= 0].any(axis=0))
+        budget = DIAGRAM_EFFORT * len(self.oracle.evidence.examples)
+        self._stage = diagram = DiagramLearner(self.concepts, self.oracle, self.rng, relevant, budget)
+        with suppress(TooWide):
+            yield from diagram.rounds()
+            return
         # CDNF pays less for each factor than for each term in one, and the leader has the fewer terms.
-        self._stage = CdnfLearner(self.concepts, self.oracle, self.rng, not leader.negated, relevant)
+        self._stage = CdnfLearner(self.concepts, self.oracle, self.rng, not leader.negated, diagram.relevant)
         yield from self._stage.rounds()
 
     def hypothesis(self) -> Hypothesis | None:

@@ -23,10 +23,10 @@ from oraclelearn.version_spaces.dnf.state import Array, Examples, Members, Scrat
 from oraclelearn.version_spaces.dnf.urn import draw_novelty, empty, hold, weigh_literals, width_weight
 
 HOPELESS = 15  # errors more than the best option
-PENALTY = np.array([math.exp(-5.0 * count) for count in range(HOPELESS)] + [0.0])
+PENALTY = np.array([*(math.exp(-5.0 * count) for count in range(HOPELESS)), 0.0])
 EMPTY_SLOT = 0.1  # the prior chance of that
 COOLING, LEAST_ACTIVITY = 0.7, 0.1  # a term that stays as it is gets fewer visits
-SWEEPS_BETWEEN_KICKS = 8
+REPAIR_SWEEPS = 5
 
 
 @subroutine
@@ -197,21 +197,41 @@ def _mark_needed(e: Examples, m: Members, s: Scratch, member: int) -> None:
         m.anchor[member, slot] = anchor(e, s, slot)
 
 
+@subroutine
+def _sweep(e: Examples, m: Members, s: Scratch, member: int, repairing: bool) -> None:
+    misfit = errors(e, s) > 0
+    for slot in range(len(s.counted)):
+        if misfit or anchor(e, s, slot) < 0 or uniform(s.random) < m.activity[member, slot]:
+            _visit(e, m, s, member, slot, repairing and misfit)
+
+
+@subroutine
+def _rebuild(e: Examples, m: Members, s: Scratch, member: int) -> None:
+    """Replace the terms that cover a negative example. Given slots enough, no error is left."""
+    for slot in range(len(s.counted)):
+        for word in range(len(s.once)):
+            if s.covered[slot, word] & e.negative[word]:
+                discard(s, slot)
+    for slot in range(len(s.counted)):
+        if anchor(e, s, slot) < 0:
+            _visit(e, m, s, member, slot, True)
+
+
 @kernel
 def evolve(e: Examples, m: Members, s: Scratch, first: int, last: int, sweeps: int, repairs: int) -> None:
-    """Sweep over the terms of some members, then up to `repairs` times more while one misfits an example."""
-    slots = len(s.counted)
+    """Sweep over the terms of some members, then try `repairs` times to mend those that misfit an example."""
     for member in range(first, last):
         _load(e, m, s, member)
-        for sweep in range(sweeps + repairs):
-            misfit = errors(e, s) > 0
-            if sweep >= sweeps and not misfit:
-                break
-            if sweep > sweeps and (sweep - sweeps) % SWEEPS_BETWEEN_KICKS == 0 and slots:
-                discard(s, int(uniform(s.random) * slots))
-            for slot in range(slots):
-                if misfit or anchor(e, s, slot) < 0 or uniform(s.random) < m.activity[member, slot]:
-                    _visit(e, m, s, member, slot, misfit and sweep > 0)
+        for step in range(sweeps + repairs * REPAIR_SWEEPS):
+            if step >= sweeps:
+                if not errors(e, s):
+                    break
+                if step > sweeps and (step - sweeps) % REPAIR_SWEEPS == 0 and len(s.counted):
+                    discard(s, int(uniform(s.random) * len(s.counted)))  # out of a local optimum
+            if step >= sweeps and (step - sweeps + 1) % REPAIR_SWEEPS == 0:
+                _rebuild(e, m, s, member)
+            else:
+                _sweep(e, m, s, member, step > 0)
         _mark_needed(e, m, s, member)
         m.errors[member] = errors(e, s)
         draw_novelty(m, s, member)

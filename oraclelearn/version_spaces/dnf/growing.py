@@ -15,19 +15,19 @@ MARGIN = 3.0  # bits by which the other direction must be shorter to take the le
 
 
 class Outgrown(Stopped):
-    """The answers need more terms than sampling can afford."""
+    """The answers need a larger formula than sampling can afford."""
 
 
 class GrowingDnfSpace(DnfSpace):
     """The direction that describes the answers in fewer bits chooses the queries. `concepts` follows it."""
 
     def __init__(
-        self, inputs: int, protocol: Protocol, evidence: Evidence, rng: np.random.Generator, max_terms: int
+        self, inputs: int, protocol: Protocol, evidence: Evidence, rng: np.random.Generator, max_literals: int
     ) -> None:
         directions = [side for side in (False, True) if holds_all(protocol.hypotheses, Dnf(inputs, 1, None, side))]
         super().__init__(Dnf(inputs, 1, None, directions[0]), protocol, evidence, rng)
         self._populations = [Population(inputs, None, None, negated, rng) for negated in directions]
-        self._max_terms = max_terms
+        self._max_literals = max_literals
         self._next_contest = 0
 
     @property
@@ -43,7 +43,7 @@ class GrowingDnfSpace(DnfSpace):
                 self._populations.reverse()
                 bits = rival_bits
         if bits == math.inf:
-            raise Outgrown(f"the answers need more than {self._max_terms:,} terms")
+            raise Outgrown(f"the answers need more than {self._max_literals:,} literals")
         leader = self.leader
         self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
         return leader
@@ -51,8 +51,11 @@ class GrowingDnfSpace(DnfSpace):
     def _fit(self, population: Population) -> float:
         """The shortest description among its members, or infinity past the limit."""
         self._catch_up(population)
-        while not population.refit(1):
-            if population.term_counts().min() > self._max_terms:
+        while True:
+            fits, members = population.refit(1), population.members
+            widths = np.count_nonzero(members.signs, axis=2) * (members.anchor >= 0)
+            # The widest term is left out, so that a lone minterm is within the limit on any number of inputs.
+            if (widths.sum(axis=1) - widths.max(axis=1)).min() > self._max_literals:
                 return math.inf
-        too_many = population.term_counts().min() > self._max_terms
-        return math.inf if too_many else float(population.members.bits.min())
+            if fits:
+                return float(members.bits.min())

@@ -16,7 +16,7 @@ def P(name, default):
     return type(default)(os.environ.get(name, default))
 
 SPARE_SLOTS = P("SPARE", 3)
-REPAIRS = P("REPAIR", 12)
+REPAIRS = P("REPAIR", 2)
 BATCH = 16  # members to a kernel call
 
 

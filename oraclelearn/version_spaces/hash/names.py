@@ -117,5 +117,5 @@ def _nearest_points(
             graph.and_(positive[0], negative[0]),
             [low ^ 1 if bit else high for bit, high, low in zip(x, positive, negative, strict=True)],
         )
-        for positive, negative in concepts._split(name)
+        for positive, negative in concepts.term_bits(name)
     ]
