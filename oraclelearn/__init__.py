@@ -17,6 +17,7 @@ _HOME = {
     "Teacher": "teachers.base",
     "Result": "result",
     "learn": "learning",
+    "compare": "analysis.compare",
     "dimension": "analysis.dimension",
     "minimize": "analysis.minimize",
     "run_sweep": "sweep",

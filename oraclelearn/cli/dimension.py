@@ -60,7 +60,8 @@ def _show(result: "Dimensions", rows: list[dict[str, str]]) -> None:
         label = name.replace("_", " ").replace("vc", "VC")
         click.echo(f"{label:21}{bounds}{'' if bounds.exact else '  (proved bounds: the search was stopped)'}")
     if rows:
-        click.echo("\nOf the hardest scheme's answers, these leave at most one concept, and no fewer do:")
+        click.echo("\nOf the hardest scheme's answers, these leave at most one concept, and no fewer do.")
+        click.echo("(A scheme is free to contradict itself, and then leaves none.)")
         for row in rows[:MAX_LISTED]:
             click.echo(f"  {row['query']}  →  {row['answer']}")
         if len(rows) > MAX_LISTED:

@@ -22,6 +22,7 @@ from oraclelearn.errors import NotInClass
     metavar="SECONDS",
     help="Then give the best so far.",
 )
+@options.seed
 @options.as_json
 def command(as_json: bool, **settings: Any) -> None:
     """Find the smallest DNF, CNF or circuit of a file or an expression.

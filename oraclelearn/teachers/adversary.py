@@ -8,7 +8,7 @@ from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.enumeration import Enumeration, enumerate_concepts
 from oraclelearn.errors import Stopped
 from oraclelearn.formats import names
-from oraclelearn.protocols import MEM, Query, QueryType
+from oraclelearn.protocols import MEM, Answer, Query, QueryType
 from oraclelearn.teachers.base import Teacher
 from oraclesolvers.bits import from_matrix, ones
 
@@ -35,6 +35,12 @@ class VersionSet:
 
     def __len__(self) -> int:
         return self.left.bit_count()
+
+    def tables(self) -> list[int]:
+        return [self.listed.table(index) for index in ones(self.left)]
+
+    def record(self, query: Query, answer: Answer) -> None:
+        self.left = self.outcomes(query)[None if answer.yes else answer.x if query.x is None else query.x]
 
     def outcomes(self, query: Query) -> dict[int | None, int]:
         """What each counterexample keeps, and under None what a yes keeps."""

@@ -1,5 +1,6 @@
 """The VC dimension and the teaching dimension, which depend on the class alone."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from oraclelearn.analysis.dimension.bounds import Bounds
@@ -13,7 +14,7 @@ def vc_dimension(game: Game) -> Bounds:
     """The most points on which the class takes every pattern of values."""
     best, most = 0, len(game.tables).bit_length() - 1
 
-    def extend(cells: list[int], size: int, candidates: list[int]) -> None:
+    def extend(cells: list[int], size: int, candidates: Sequence[int]) -> None:
         """`cells` holds the concepts with each pattern on the `size` points chosen so far."""
         nonlocal best
         best = max(best, size)

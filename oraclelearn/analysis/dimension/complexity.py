@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,14 +32,17 @@ class GameSearch:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self._symmetry = Symmetry(game)
         self._by_symmetry: dict[bytes, _Known] = {}
         self._by_space: dict[int, _Known] = {}
         claimed = to_matrix(game.claims, len(game.examples))
         self._offers = claimed.T[np.arange(len(game.examples)) ^ 1]  # for each counterexample, its queries
         # A yes matters only if it keeps two concepts.
         self._open = np.flatnonzero([kept.bit_count() > 1 for kept in game.answers[len(game.examples) :]])
-        self._yes = self._words([game.answers[game.yes(query)] for query in self._open])
+        self._yes = self._words([game.answers[game.yes(query)] for query in self._open.tolist()])
+
+    @cached_property
+    def _symmetry(self) -> Symmetry:
+        return Symmetry(self.game)
 
     def _words(self, sets: list[int]) -> NDArray[np.uint64]:
         return to_words(sets, len(self.game.tables))
@@ -51,7 +55,7 @@ class GameSearch:
         if known := self._by_space.get(space):
             return known
         allowed = np.array([space & kept != 0 for kept in self.game.examples])
-        key = self._symmetry.representative(allowed)
+        key = b"" if space == self.game.everything else self._symmetry.representative(allowed)
         if key not in self._by_symmetry:
             longest = min(space.bit_count() - 1, int(allowed.sum()) - self.game.points) if space else 0
             upper = longest if self.game.is_plainly_finite or not longest else math.inf

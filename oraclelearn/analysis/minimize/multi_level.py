@@ -1,70 +1,68 @@
 """The circuit with the fewest gates: a lower bound rises by proofs, and an upper bound falls by search."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
+from random import Random
 
-from oraclelearn.analysis.minimize import chains
 from oraclelearn.analysis.minimize.bdd import Bdd
-from oraclelearn.analysis.minimize.rewriting import rewritten
+from oraclelearn.analysis.minimize.chains import ChainSearch
+from oraclelearn.analysis.minimize.orbits import Orbit, is_small
+from oraclelearn.analysis.minimize.resubstitution import EXTRA_GATES, Walk
+from oraclelearn.analysis.minimize.rewriting import rebuilt, rewritten
 from oraclelearn.analysis.minimize.specification import Basis, Specification
 from oraclelearn.analysis.minimize.synthesis import SatSearch
 from oraclelearn.errors import Stopped, Undecided
-from oraclesolvers.circuit import AND, FALSE, Circuit
+from oraclesolvers.circuit import AND, FALSE, XOR, Circuit
 from oraclesolvers.graph import Graph, build
 from oraclesolvers.limits import check_time, seconds_left, time_limit
 from oraclesolvers.sat import CircuitSolver
 
 MAX_SAT_INPUTS, MAX_SAT_GATES = 16, 32
-QUICK_GATES = 7  # on four inputs, sizes up to this are settled faster than a good upper bound is found
+STEPS_A_CONFLICT = 20_000  # effort is counted in conflicts, and listing gets several times the time of SAT
+WALK_WORK = 30  # gates that the walk may simulate in the time of a conflict, or a little more
 FIRST_CONFLICTS = 5_000
 
 
 class CircuitSearch:
     """`best` is always a circuit for the target, and `lower_bound` is always proved."""
 
-    def __init__(self, target: Specification, written: Circuit, basis: Basis) -> None:
+    def __init__(self, target: Specification, written: Circuit, basis: Basis, rng: Random) -> None:
         """`written` is the target as it was given."""
-        self.basis, self.lower_bound = basis, 0
-        self.best = _in_basis(written, basis)
+        self.basis, self.lower_bound, self._rng = basis, 0, rng
+        self.best = _without_xors(written) if basis == "aig" else written
         self._target = target
         self._kept = list(range(target.inputs))
-        self._searches: dict[int, SatSearch] = {}
+        self._sat: SatSearch | None = None
+        self._orbit: Orbit | None = None
+        self._listing: ChainSearch | None = None
 
-    @property
-    def _open(self) -> bool:
-        return self.lower_bound < len(self.best.gates)
+    def _is_open(self, most: float) -> bool:
+        return self.lower_bound < len(self.best.gates) and self.lower_bound <= most
 
     def run(self, most: float) -> None:
         """Until the bounds meet, or the lower one passes `most`. Raises Undecided at a limit."""
-        if self._target.inputs > chains.INPUTS:
-            self._drop_idle_inputs()
-        listing = None
-        if self._target.inputs <= chains.INPUTS and self._target.outputs == 1:
-            listing = chains.ChainSearch(*self._target.tables[0], self._target.inputs, self.basis)
-            while self._open and self.lower_bound <= min(most, QUICK_GATES):
-                self._settle(listing.find(self.lower_bound))
-        if self._open and self.lower_bound <= most:
+        self._drop_idle_inputs()
+        target, conflicts = self._target, FIRST_CONFLICTS
+        if (
+            target.outputs == 1
+            and target.inputs <= MAX_SAT_INPUTS
+            and is_small(target.tables[0][1], target.inputs)
+        ):
+            self._orbit = Orbit(*target.tables[0], target.inputs)
+            self._ascend(conflicts, most)  # most small targets end here, before rewriting would
+        if self._is_open(most):
             self._rewrite()
-        conflicts = FIRST_CONFLICTS
-        while self._open and self.lower_bound <= most:
+        while self._is_open(most):
             check_time()
-            if self._target.inputs > MAX_SAT_INPUTS or self.lower_bound > MAX_SAT_GATES:
+            if target.inputs <= MAX_SAT_INPUTS:
+                self._descend(conflicts, most)
+            if self._is_open(most) and (target.inputs > MAX_SAT_INPUTS or self.lower_bound > MAX_SAT_GATES):
                 raise Stopped(
                     f"exact synthesis takes at most {MAX_SAT_INPUTS} inputs and {MAX_SAT_GATES} gates"
                 )
             self._ascend(conflicts, most)
-            self._descend(conflicts)
-            if listing and self._open:
-                self._settle(listing.find(self.lower_bound))
             conflicts *= 2
-
-    def _settle(self, found: Circuit | None) -> None:
-        """Take in the verdict on the size `lower_bound`."""
-        if found:
-            self._offer(found)
-        else:
-            self._searches.pop(self.lower_bound, None)
-            self.lower_bound += 1
 
     def _offer(self, circuit: Circuit) -> None:
         if len(circuit.gates) < len(self.best.gates):
@@ -73,26 +71,31 @@ class CircuitSearch:
             )
 
     def _by_sat(self, gates: int, conflicts: int) -> Circuit | None:
-        if gates not in self._searches:
-            self._searches[gates] = SatSearch(self._target, gates, self.basis)
-        return self._searches[gates].find(conflicts)
+        if self._sat is None or self._sat.gates != gates:
+            self._sat = SatSearch(self._target, gates, self.basis)
+        return self._sat.find(conflicts)
+
+    def _by_listing(self, orbit: Orbit, gates: int, conflicts: int) -> Circuit | None:
+        if self._listing is None or self._listing.family.gates != gates:
+            self._listing = ChainSearch(orbit, gates, self.basis)
+        return self._listing.find(conflicts * STEPS_A_CONFLICT)
 
     def _ascend(self, conflicts: int, most: float) -> None:
+        search = partial(self._by_listing, self._orbit) if self._orbit else self._by_sat
         with suppress(Undecided):
-            while self._open and self.lower_bound <= most:
-                self._settle(self._by_sat(self.lower_bound, conflicts))
+            while self._is_open(most):
+                if found := search(self.lower_bound, conflicts):
+                    self._offer(found)
+                else:
+                    self.lower_bound += 1
 
-    def _descend(self, conflicts: int) -> None:
-        """A roomy size is quicker to fill than the least one. Failure here proves nothing."""
-        with suppress(Undecided):
-            while (
-                gates := min(len(self.best.gates) - 1, 2 * self.lower_bound, MAX_SAT_GATES)
-            ) > self.lower_bound:
-                if not (found := self._by_sat(gates, conflicts)):
-                    return
-                self._searches.pop(gates)
-                self._offer(found)
-                self._shrink(found)
+    def _descend(self, conflicts: int, most: float) -> None:
+        start = Specification(self.best).over(self._kept).circuit
+        steps = conflicts * WALK_WORK // (len(start.gates) + EXTRA_GATES)
+        for circuit in Walk(self._target, self.basis, self._rng).records(start, steps):
+            self._offer(circuit)
+            if not self._is_open(most):
+                return
 
     def _drop_idle_inputs(self) -> None:
         """Also gives a first bound: a gate joins two parts, and there is at most one part an output."""
@@ -125,15 +128,13 @@ class CircuitSearch:
         self._offer(circuit)
 
 
-def _in_basis(circuit: Circuit, basis: Basis) -> Circuit:
-    def define(graph: Graph, x: list[int]) -> list[int]:
-        copy = [FALSE, *x]
-        for kind, a, b in circuit.gates:
-            a, b = copy[a >> 1] ^ a & 1, copy[b >> 1] ^ b & 1
-            copy.append(graph.and_(a, b) if kind == AND else graph.mux(a, b ^ 1, b))
-        return [copy[literal >> 1] ^ literal & 1 for literal in circuit.outputs]
+def _without_xors(circuit: Circuit) -> Circuit:
+    def replace(graph: Graph, node: int, copy: Sequence[int]) -> int | None:
+        kind, *operands = circuit.gates[node - circuit.inputs - 1]
+        a, b = (copy[literal >> 1] ^ literal & 1 for literal in operands)
+        return None if kind == AND else graph.mux(a, b ^ 1, b)
 
-    return build(circuit.inputs, define) if basis == "aig" else circuit
+    return rebuilt(circuit, replace)
 
 
 def _multiplexers(bdd: Bdd, roots: tuple[int, ...], inputs: int) -> Circuit:
@@ -141,7 +142,9 @@ def _multiplexers(bdd: Bdd, roots: tuple[int, ...], inputs: int) -> Circuit:
         @cache
         def literal(node: int) -> int:
             level, low, high = bdd.nodes[node]
-            return node if node <= 1 else graph.mux(x[bdd.order[level]], literal(high), literal(low))
+            if (negation := bdd.apply(XOR, 1, node)) < node:
+                return literal(negation) ^ 1
+            return graph.mux(x[bdd.order[level]], literal(high), literal(low)) if node else FALSE
 
         return [literal(root) for root in roots]
 

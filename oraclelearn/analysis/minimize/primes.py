@@ -68,7 +68,7 @@ class Table:
         serving = transpose([prime.outputs >> output & 1 for prime in self.primes], 1)[0]
         states = {(required, serving)} if required else set()  # points so far alike, and their primes
         for level, (positive, negative) in enumerate(self._literals):
-            following = set()
+            following: set[tuple[int, int]] = set()
             for node, alive in states:
                 check_time()
                 low, high = bdd.branches(node, level)

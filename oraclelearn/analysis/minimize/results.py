@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 
 from oraclelearn.analysis.minimize.multi_level import CircuitSearch
@@ -63,6 +64,7 @@ def minimize(
     *,
     inputs: int | Sequence[str] | None = None,
     only: str | int | None = None,
+    seed: int = 0,
     timeout: float | None = 60,
     save: str | Path | None = None,
 ) -> Minimized:
@@ -84,7 +86,9 @@ def minimize(
         check_output(save, netlist.circuit.inputs)
     start = time.perf_counter() - compile_seconds()
     with time_limit(timeout):
-        result = _circuit(netlist, basis, most) if form == "circuit" else _two_level(netlist, form, width)
+        result = (
+            _circuit(netlist, basis, most, seed) if form == "circuit" else _two_level(netlist, form, width)
+        )
     if result.lower_bound > most:
         raise NotInClass(f"the target needs at least {result.lower_bound} {result.unit}")
     if result.size > most:
@@ -128,8 +132,8 @@ def _one_output(netlist: Netlist, j: int) -> Netlist:
     )
 
 
-def _circuit(netlist: Netlist, basis: Basis, most: float) -> Minimized:
-    search, note = CircuitSearch(Specification.of(netlist), netlist.circuit, basis), ""
+def _circuit(netlist: Netlist, basis: Basis, most: float, seed: int) -> Minimized:
+    search, note = CircuitSearch(Specification.of(netlist), netlist.circuit, basis, Random(seed)), ""
     try:
         search.run(most)
     except (Undecided, KeyboardInterrupt) as error:

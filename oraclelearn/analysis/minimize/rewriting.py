@@ -1,16 +1,18 @@
 """Shrinking a circuit of any size: each part with four inputs gives way to a smaller one, if there is one."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from oraclelearn.analysis.minimize.chains import FULL, INPUTS, ChainSearch
-from oraclelearn.analysis.minimize.specification import Basis
+from oraclelearn.analysis.minimize.chains import ChainSearch
+from oraclelearn.analysis.minimize.orbits import Orbit
+from oraclelearn.analysis.minimize.specification import Basis, needed_inputs
 from oraclesolvers.bits import truth_columns
 from oraclesolvers.circuit import AND, FALSE, Circuit
 from oraclesolvers.graph import Graph, build
 from oraclesolvers.limits import check_time
 
+INPUTS, FULL = 4, 0xFFFF
 CUTS_A_GATE = 24
 MAX_REPLACEMENT = 5  # gates; proving that six do not suffice takes too long to do for every part
 
@@ -31,14 +33,25 @@ def rewritten(circuit: Circuit, basis: Basis) -> Circuit:
             replaced[node] = cut, part
             gone |= freed
 
+    def replace(graph: Graph, node: int, copy: Sequence[int]) -> int | None:
+        if node not in replaced:
+            return None
+        cut, part = replaced[node]
+        return graph.apply(part, [copy[leaf] for leaf in cut] + [FALSE] * (INPUTS - len(cut)))[0]
+
+    return rebuilt(circuit, replace)
+
+
+def rebuilt(circuit: Circuit, replace: Callable[[Graph, int, Sequence[int]], int | None]) -> Circuit:
+    """A copy in which `replace(graph, node, the copies of the nodes before it)` may stand in for any gate."""
+
     def define(graph: Graph, x: list[int]) -> list[int]:
         copy = [FALSE, *x]
-        for node, (kind, a, b) in enumerate(circuit.gates, len(copy)):
-            if node in replaced:
-                cut, part = replaced[node]
-                copy += graph.apply(part, [copy[leaf] for leaf in cut] + [FALSE] * (INPUTS - len(cut)))
-            else:
-                copy.append((graph.and_, graph.xor)[kind](copy[a >> 1] ^ a & 1, copy[b >> 1] ^ b & 1))
+        for kind, a, b in circuit.gates:
+            literal = replace(graph, len(copy), copy)
+            if literal is None:
+                literal = (graph.and_, graph.xor)[kind](copy[a >> 1] ^ a & 1, copy[b >> 1] ^ b & 1)
+            copy.append(literal)
         return [copy[literal >> 1] ^ literal & 1 for literal in circuit.outputs]
 
     return build(circuit.inputs, define)
@@ -87,4 +100,6 @@ def _table(circuit: Circuit, root: int, cut: Cut) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def _smallest(table: int, most: int, basis: Basis) -> Circuit | None:
-    return next(filter(None, map(ChainSearch(table, FULL, INPUTS, basis).find, range(most + 1))), None)
+    fewest = max(len(needed_inputs(table, FULL, INPUTS)) - 1, 0)
+    searches = (ChainSearch(Orbit(table, FULL, INPUTS), gates, basis) for gates in range(fewest, most + 1))
+    return next(filter(None, (search.find() for search in searches)), None)

@@ -6,11 +6,22 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from oraclelearn.formats import Netlist
+from oraclesolvers.bits import truth_columns
 from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import Graph, build
 
 T = TypeVar("T")
 Basis = Literal["xaig", "aig"]
+
+
+def needed_inputs(table: int, care: int, inputs: int) -> list[int]:
+    """Those that every circuit must read: a flip changes the value between two points that matter."""
+    changes = ((table ^ table >> (1 << i)) & care & care >> (1 << i) for i in range(inputs))
+    return [
+        i
+        for i, (change, column) in enumerate(zip(changes, truth_columns(inputs), strict=True))
+        if change & ~column
+    ]
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Exact synthesis by SAT, with the encoding of Kojevnikov, Kulikov and Yaroslavtsev as Knuth refined it.
 
-Nodes and operators are those of `Circuits`. Unlike that class, this encoding has a variable for each
-pair of operands, which makes its proofs much shorter, and it has several outputs.
+Nodes and operators are those of `Circuits`. Unlike that class, this encoding has several outputs
+and leaves out the points that do not matter.
 """
 
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from oraclelearn.analysis.minimize.specification import Basis, Specification
+from oraclelearn.analysis.minimize.specification import Basis, Specification, needed_inputs
 from oraclelearn.classes.circuit import OPERATOR_BITS, Circuits, Step
 from oraclelearn.formats import Netlist
 from oraclesolvers.bits import ones
@@ -49,17 +49,19 @@ class Encoding:
 
     def _structure(self) -> Iterator[list[int]]:
         yield from self.output_at
+        needed = {i for tables in self.target.tables for i in needed_inputs(*tables, self.target.inputs)}
+        for node in (*(i + 1 for i in sorted(needed)), *self.gates):
+            readers = [v for reads in self.reads.values() for pair, v in reads.items() if node in pair]
+            yield readers + [at[node] for at in self.output_at]
         for gate in self.gates:
             yield list(self.reads[gate].values())
             for operator in sorted(set(range(8)) - set(self.family.operators)):
                 yield [-literal for literal in signed(self.operator[gate], operator)]
 
     def _symmetry_breaking(self) -> Iterator[list[int]]:
-        """Each gate is read; none reads a gate and an operand of it; and operands are in order."""
+        """No gate reads a gate together with an operand of it, and gates are sorted by their operands."""
         for gate in self.gates:
             later = [self.reads[other] for other in self.gates if other > gate]
-            readers = [variable for reads in later for pair, variable in reads.items() if gate in pair]
-            yield readers + [at[gate] for at in self.output_at]
             for (a, b), variable in self.reads[gate].items():
                 yield from ([-variable, -reads[operand, gate]] for reads in later for operand in (a, b))
                 if later:
@@ -68,7 +70,7 @@ class Encoding:
     def add_point(self, x: int) -> None:
         value = [-TRUE, *(TRUE if x >> i & 1 else -TRUE for i in range(self.target.inputs))]
         value += self._fresh(len(self.gates))
-        clauses = []
+        clauses: list[list[int]] = []
         for gate in self.gates:
             for ((a, b), reads), case in product(self.reads[gate].items(), range(4)):
                 unless = [-reads, -value[a] if case & 1 else value[a], -value[b] if case & 2 else value[b]]
@@ -106,7 +108,7 @@ class SatSearch:
     """One size. Points are added as candidates get them wrong, since a few often settle the matter."""
 
     def __init__(self, target: Specification, gates: int, basis: Basis) -> None:
-        self._solver = new_backend()
+        self.gates, self._solver = gates, new_backend()
         self._encoding = Encoding(self._solver, target, gates, basis)
 
     def find(self, conflicts: int | None = None) -> Circuit | None:

@@ -1,0 +1,183 @@
+"""A comparison in words, tables and one HTML page."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from oraclelearn.analysis.compare.plots import (
+    TEACHER_TEXT,
+    median_text,
+    plot_growth,
+    plot_queries,
+    plot_shrinking,
+)
+from oraclelearn.analysis.compare.results import Comparison, Group, Problem
+from oraclelearn.reports import Heading, Image, Table, cell_text, write_csv, write_html
+
+INTRODUCTION = (
+    "A learner asks about a hidden function until only one concept of the class fits the answers. "
+    "A protocol says what it may ask. mem: what is the value at this input? eq: is it this hypothesis? "
+    "sub: does this hypothesis imply it? sup: does it imply this hypothesis? A no to the last three "
+    "comes with a counterexample."
+)
+
+GLOSSARY = [
+    {"Term": term, "Meaning": meaning}
+    for term, meaning in {
+        "proj-eq": "Ask eq with some of the inputs fixed.",
+        "random, least": "The teacher holds a random concept, and gives random or least counterexamples.",
+        "adversary": "The teacher has no target, and gives the answer that keeps the most concepts.",
+        "optimal": "The teacher plays perfectly: every learner needs at least LC queries.",
+        "log₂ |C|": "The bits that name a concept. Yes or no gives one; a counterexample can give more.",
+        "Gdim, LC": "The general dimension, and the best learner's worst case: Gdim ≤ LC ≤ Gdim·⌈ln |C|⌉. "
+        "A range is a pair of proved bounds, and a dash means that the class is too large to tell.",
+        "Seconds, Calls": "The medians of a run's time and of its calls on SAT and QBF solvers.",
+        "≥": "Some runs are unfinished, and count with the queries that they had asked.",
+    }.items()
+]
+
+
+def verdicts(comparison: Comparison, problem: Problem) -> Iterator[str]:
+    """Which protocol wins and by how much: a sentence for each learner and teacher."""
+    learners = comparison.distinct("learner")
+    for learner, teacher in product(learners, comparison.distinct("teacher")):
+        if ranking := comparison.ranking(problem, learner, teacher):
+            whose = f", {learner} learner" if len(learners) > 1 else ""
+            yield f"{TEACHER_TEXT[teacher].capitalize()}{whose}: {_verdict(ranking)}"
+
+
+def _verdict(ranking: list[tuple[str, Group]]) -> str:
+    medians = {protocol: group.queries() for protocol, group in ranking if not group.unfinished}
+    if not medians:
+        return "no protocol finished all its runs."
+    least = min(medians.values())
+    winners = [protocol for protocol, median in medians.items() if median == least]
+    verb = (
+        "tie for fewest queries"
+        if len(winners) > 1
+        else "needs fewest queries"
+        if len(medians) > 1
+        else "finished"
+    )
+    text = f"{' and '.join(winners)} {verb}, with a median of {cell_text(least)}."
+    others = [
+        f"{p} needs {cell_text(median)} ({median / least:.2f}×)"
+        for p, median in medians.items()
+        if median > least > 0
+    ]
+    if others:
+        text += f" Next, {others[0]}" + (f"; last, {others[-1]}." if len(others) > 1 else ".")
+    if unfinished := [protocol for protocol, _ in ranking if protocol not in medians]:
+        text += f" Not ranked, because of unfinished runs: {', '.join(unfinished)}."
+    return text
+
+
+def table(comparison: Comparison, problem: Problem) -> Table:
+    rows = []
+    for learner, teacher in product(comparison.distinct("learner"), comparison.distinct("teacher")):
+        for protocol, group in comparison.ranking(problem, learner, teacher):
+            bounds, at_least = comparison.bounds.get((problem, protocol), {}), "≥ " * bool(group.unfinished)
+            rows.append(
+                {
+                    "Protocol": protocol,
+                    "Learner": learner,
+                    "Teacher": teacher,
+                    "Finished": f"{len(group.trials) - group.unfinished}/{len(group.trials)}",
+                    "Median": median_text(group),
+                    "Quartiles": at_least + _quartiles(group),
+                    "Worst": at_least + cell_text(group.queries(100)),
+                    "Seconds": round(group.seconds, 3),
+                    "Calls": group.oracle_calls,
+                    "Gdim": bounds.get("general_dimension"),
+                    "LC": bounds.get("learning_complexity"),
+                }
+            )
+    return rows
+
+
+def _quartiles(group: Group, kind: str = "total") -> str:
+    return f"{cell_text(group.queries(25, kind))}–{cell_text(group.queries(75, kind))}"
+
+
+def _by_type(comparison: Comparison, problem: Problem) -> Table:
+    return [
+        {"Protocol": setting.protocol, "Learner": setting.learner, "Teacher": setting.teacher, "Type": kind}
+        | {
+            "Median": group.queries(50, kind),
+            "Quartiles": _quartiles(group, kind),
+            "Worst": group.queries(100, kind),
+        }
+        for setting, group in comparison.groups.items()
+        if setting.problem == problem and "+" in setting.protocol
+        for kind in setting.protocol.split("+")
+    ]
+
+
+def unfinished(comparison: Comparison, problem: Problem) -> Table:
+    """Why runs did not finish."""
+    columns = ("Protocol", "Learner", "Teacher", "Status", "Reason")
+    reasons = Counter(
+        (*trial.setting[1:], trial.status, trial.note)
+        for trial in comparison.trials
+        if trial.setting.problem == problem and not trial.finished
+    )
+    return [{"Runs": count} | dict(zip(columns, reason, strict=True)) for reason, count in reasons.items()]
+
+
+def write_report(comparison: Comparison, folder: Path) -> None:
+    """runs.csv, summary.csv, the plots, and report.html, which holds copies of them."""
+    write_csv(folder / "runs.csv", comparison.runs())
+    write_csv(folder / "summary.csv", comparison.summary())
+    problems = comparison.distinct("problem")
+    labels = list(dict.fromkeys(problem.label for problem in problems))
+    blocks: list[Any] = [INTRODUCTION]
+    for number, label in enumerate(labels):
+        if len(sizes := [problem for problem in problems if problem.label == label]) > 1:
+            plot_growth(comparison, sizes, path := _numbered(folder, "growth", number))
+            blocks += [Heading(f"{label} by size"), Image(path, "A hollow point has unfinished runs.")]
+    for number, problem in enumerate(problems):
+        blocks += _section(comparison, problem, folder, number)
+    write_html(
+        folder / "report.html",
+        f"Protocols compared: {', '.join(labels)}",
+        [*blocks, Heading("Terms"), GLOSSARY],
+    )
+
+
+def _section(comparison: Comparison, problem: Problem, folder: Path, number: int) -> Iterator[Any]:
+    yield Heading(heading(problem))
+    yield from verdicts(comparison, problem)
+    plot_queries(comparison, problem, path := _numbered(folder, "queries", number))
+    yield from (Image(path), table(comparison, problem))
+    if failures := unfinished(comparison, problem):
+        yield from (Heading("Unfinished runs"), failures)
+    learners = comparison.distinct("learner")
+    for i, learner in enumerate(learners):
+        if any(
+            t.bits_left
+            for t in comparison.trials
+            if (t.setting.problem, t.setting.learner) == (problem, learner)
+        ):
+            plot_shrinking(
+                comparison,
+                problem,
+                learner,
+                path := _numbered(folder, "shrinking", number * len(learners) + i),
+            )
+            counted = "the engine's estimate of the names" if problem.bits is None else "the concepts"
+            yield Heading(f"How the version space shrinks: {learner} learner")
+            yield Image(path, f"The median of {counted} that still fit the answers. At 0, one is left.")
+    if mixed := _by_type(comparison, problem):
+        yield from (Heading("Queries by type"), mixed)
+
+
+def heading(problem: Problem) -> str:
+    if problem.bits is None:
+        return f"{problem}: too many concepts to list"
+    return f"{problem}: {round(2**problem.bits):,} concepts, log₂ |C| = {problem.bits:.1f}"
+
+
+def _numbered(folder: Path, stem: str, number: int) -> Path:
+    return folder / (f"{stem}-{number + 1}.png" if number else f"{stem}.png")

@@ -1,0 +1,128 @@
+"""`compare`: protocols × learners × teachers × sizes × seeds."""
+
+import copy
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeVar
+
+from oraclelearn.analysis.compare.report import write_report
+from oraclelearn.analysis.compare.results import Comparison, Problem, Setting, Trial
+from oraclelearn.analysis.compare.trials import TEACHERS, is_listable, run_job
+from oraclelearn.classes.base import AnyClass, ConceptClass
+from oraclelearn.classes.enumeration import enumerate_concepts
+from oraclelearn.classes.registry import parse_class
+from oraclelearn.errors import InputError
+from oraclelearn.learners.choose import ENGINES, LEARNERS
+from oraclelearn.protocols import parse_types
+from oraclelearn.sweep import run_sweep
+
+T = TypeVar("T")
+
+PROTOCOLS = ("mem", "eq", "mem+eq", "sub", "sup", "sub+sup")
+GRACE_SECONDS = 60  # between a run's own limit and the hard one, for listing the class and compiling
+MAX_SEEDS = 100_000
+
+
+def compare(
+    concepts: str | ConceptClass | Sequence[str | ConceptClass],
+    inputs: int | Sequence[int] | None = None,
+    *,
+    protocols: Sequence[str] = PROTOCOLS,
+    learners: Sequence[str] = ("general",),
+    teachers: Sequence[str] | None = None,
+    hypotheses: str | AnyClass | None = None,
+    seeds: int = 10,
+    seed: int = 0,
+    timeout: float = 20,
+    max_queries: int = 5000,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Learn each class at each number of inputs in every way, `seeds` times, starting from `seed`.
+
+    learners: names of learners, or of engines for the general learner.
+    teachers: "random" and "least" hold a random concept, and give such counterexamples. "adversary" keeps
+        the version space largest, and "optimal" plays perfectly. By default random and, if the class
+        can be listed, adversary.
+    timeout, max_queries: for each run.
+    out: a folder for the report and the rows. If it holds rows already, those runs are not repeated.
+    """
+    protocols = _listed(["+".join(kind.name for kind in parse_types(spec)) for spec in _listed(protocols)])
+    learners = _among("learner", learners, (*LEARNERS, *ENGINES))
+    chosen = None if teachers is None else _among("teacher", teachers, TEACHERS)
+    if not (1 <= seeds <= MAX_SEEDS and seed >= 0 and 0 < timeout < math.inf and max_queries >= 0):
+        raise InputError(f"seeds must be 1 to {MAX_SEEDS:,}, the timeout finite, and no number negative")
+    trials: list[Trial] = []
+    bounds: dict[tuple[Problem, str], dict[str, str]] = {}
+    for problem, members, asked in list(_problems(concepts, inputs, hypotheses)):
+        listable = problem.bits is not None
+        ways = product(protocols, learners, chosen or ("random", "adversary")[: 1 + listable])
+        plan = list(product((Setting(problem, *way) for way in ways), range(seed, seed + seeds)))
+        jobs: list[dict[str, Any]] = [{"protocol": protocol} for protocol in protocols if listable]
+        first_run = len(jobs)
+        for (_, protocol, learner, teacher), number in plan:
+            way = {"protocol": protocol, "learner": learner, "teacher": teacher}
+            jobs.append({**way, "seed": number, "timeout": timeout, "max_queries": max_queries})
+        rows = run_sweep(
+            partial(run_job, _without_caches(members), _without_caches(asked)),
+            jobs,
+            store=out and Path(out) / "rows.jsonl",
+            limit=timeout + GRACE_SECONDS,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress and str(problem),
+        )
+        bounds |= {(problem, row.job["protocol"]): row.value or {} for row in rows[:first_run]}
+        for planned, row in zip(plan, rows[first_run:], strict=True):
+            failure = {"status": row.status, "note": row.error, "seconds": row.seconds}
+            trials.append(Trial(*planned, **row.value or failure))
+    comparison = Comparison(trials, bounds)
+    if out:
+        write_report(comparison, Path(out))
+    return comparison
+
+
+def _listed(given: Any) -> list[Any]:
+    """One value or several, without repeats."""
+    items = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    if not items:
+        raise InputError("there is nothing to compare: one of the lists is empty")
+    return [item for i, item in enumerate(items) if item not in items[:i]]
+
+
+def _among(kind: str, given: Sequence[str], known: Sequence[str]) -> list[str]:
+    names = _listed([name.strip().lower() for name in _listed(given)])
+    for name in names:
+        if name not in known:
+            raise InputError(f"unknown {kind} {name!r}: choose from {', '.join(known)}")
+    return names
+
+
+def _problems(
+    concepts: Any, inputs: Any, hypotheses: str | AnyClass | None
+) -> Iterator[tuple[Problem, ConceptClass, AnyClass]]:
+    specs = _listed(concepts)
+    for (number, spec), size in product(enumerate(specs, 1), _listed(inputs)):
+        members = parse_class(spec, size)
+        if not isinstance(members, ConceptClass):
+            raise InputError("targets are drawn from the class, so it needs a size, as in dnf:terms=2")
+        label = spec if isinstance(spec, str) else type(spec).__name__ + f" #{number}" * (len(specs) > 1)
+        if (listable := is_listable(members)) and not len(enumerate_concepts(members)):
+            raise InputError(f"the class {label} is empty")
+        bits = math.log2(len(enumerate_concepts(members))) if listable else None
+        asked = members if hypotheses is None else parse_class(hypotheses, members.inputs)
+        yield Problem(label, members.inputs, bits), members, asked
+
+
+def _without_caches(concepts: T) -> T:
+    """Rows are resumed for an equal pickle, which must not depend on what has been computed so far."""
+    bare = copy.copy(concepts)
+    for name in vars(concepts):
+        if isinstance(getattr(type(concepts), name, None), cached_property):
+            del vars(bare)[name]
+    return bare

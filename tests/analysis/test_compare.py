@@ -1,0 +1,107 @@
+import csv
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from oraclelearn import InputError, compare
+from oraclelearn.analysis.compare import report
+from oraclelearn.analysis.compare.trials import random_concept
+from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.representation import find_name
+from oraclelearn.cli import main
+
+
+def test_the_report_shows_a_known_separation(tmp_path):
+    arguments = ["--class=singleton", "--inputs=2,3", "--protocols=mem,SUP", "--seeds=2", "--workers=1"]
+    arguments += ["--teachers=random,adversary,optimal", "--out", str(tmp_path)]
+    done = CliRunner().invoke(main, ["compare", *arguments])
+    assert (
+        "Against the adversary: sup needs fewest queries, with a median of 1. Next, mem needs 7"
+        in done.stdout
+    )
+    rows = list(csv.DictReader((tmp_path / "summary.csv").read_text().splitlines()))
+    assert len(rows) == 12
+    for row in rows:
+        worst = 1 if row["protocol"] == "sup" else 2 ** int(row["inputs"]) - 1
+        assert int(row["learning_complexity"]) == worst >= float(row["worst"])
+        assert row["teacher"] == "random" or float(row["median"]) == worst
+    assert (tmp_path / "report.html").read_text().count('src="data:image/png') == 5
+
+
+def test_unfinished_runs_stay_in_sight():
+    comparison = compare(
+        "singleton",
+        3,
+        protocols=["mem", "sup"],
+        learners=["exact", "cegis"],
+        teachers=["adversary"],
+        seeds=1,
+        max_queries=4,
+        workers=1,
+    )
+    assert [run["status"] for run in comparison.runs()] == ["stopped", "refused", "identified", "refused"]
+    (problem,) = comparison.distinct("problem")
+    assert report.table(comparison, problem)[1]["Median"] == "≥ 4"
+    assert len(report.unfinished(comparison, problem)) == 3
+    assert "unfinished runs: mem" in next(report.verdicts(comparison, problem))
+
+
+def test_more_seeds_repeat_no_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("oraclelearn.analysis.compare.run.write_report", lambda *_: None)
+    first, second = (
+        compare("parity", 3, protocols=["mem"], seeds=n, out=tmp_path, workers=1) for n in (1, 2)
+    )
+    assert second.trials[::2] == first.trials
+    assert len((tmp_path / "rows.jsonl").read_text().splitlines()) == 1 + 4
+    assert first.trials[0].bits_left == [2, 1, 0]
+    assert json.loads(json.dumps(second.as_dict()))["summary"][0]["median"] == 3
+
+
+def test_targets_come_from_a_class_too_large_to_list():
+    concepts = Dnf(30, 3, 3)
+    targets = [random_concept(concepts, np.random.default_rng(seed)) for seed in range(3)]
+    assert len(set(targets)) == 3
+    assert all(find_name(concepts, target) is not None for target in targets)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"concepts": "dnf"}, {"protocols": []}, {"protocols": ["mem+x"]}, {"teachers": ["kind"]}, {"seeds": 0}],
+)
+def test_bad_input_is_refused_before_any_run(settings, tmp_path):
+    with pytest.raises(InputError):
+        compare(**{"concepts": "parity", "inputs": 3, "out": tmp_path / "out"} | settings)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_counts(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = {"concepts": "dnf:terms=2", "inputs": 3, "protocols": ["mem", "eq"], "seeds": 25}
+    rows = tmp_path / "rows.jsonl"
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            local_directory=tmp_path,
+        ) as cluster,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        victim = psutil.Process(cluster.workers[0].pid)
+        remote = thread.submit(compare, **settings, scheduler=cluster.scheduler_address, out=tmp_path)
+        while not (remote.done() or (rows.exists() and rows.stat().st_size)):
+            time.sleep(0.002)
+        victim.kill()
+        assert len(rows.read_text().splitlines()) < 100
+        trials = remote.result().trials
+    assert all(trial.finished for trial in trials)
+    assert [trial.queries for trial in trials] == [
+        trial.queries for trial in compare(**settings, workers=1).trials
+    ]
