@@ -15,7 +15,7 @@ from oraclelearn.classes.sketch import Sketch
 from oraclelearn.errors import InputError, Undecided
 from oraclelearn.kernels import compile_seconds
 from oraclelearn.learners.base import Learner, Round
-from oraclelearn.learners.choose import make_learner
+from oraclelearn.learners.choose import check_names, make_learner
 from oraclelearn.protocols import QueryType
 from oraclelearn.result import Progress, Queries, Result, Status
 from oraclelearn.run import Run
@@ -87,6 +87,7 @@ def learn(
     Raises InputError on bad input, and TeacherError if the teacher fails or contradicts itself.
     """
     planning.check_numbers(seed, max_queries, timeout, epsilon, delta)
+    check_names(learner, engine)
     with using_backend(solver), time_limit(timeout), ExitStack() as stack:
         teacher = _teacher(target, inputs, outputs, vectorized, concepts, counterexamples, seed)
         stack.enter_context(teacher.running())
