@@ -96,7 +96,7 @@ class _VersionSpace:
     """The names of DNFs that fit random examples, worked out term by term and with no solver."""
 
     def __init__(self, rng: Random, inputs: int, terms: int, width: int, examples: int) -> None:
-        target = cover_circuit(hard_dnf(rng, inputs, terms, width=3)[0], inputs)
+        target = cover_circuit(hard_dnf(rng, inputs, terms, min(width, 3))[0], inputs)
         self.concepts = Dnf(inputs, terms, width)
         self.examples = _label(target, rng.sample(range(1 << inputs), examples))
         self.description = (

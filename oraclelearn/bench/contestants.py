@@ -83,7 +83,7 @@ def _ask_version(solver: Contestant) -> str:
             done = processes.run([solver.command[0], "--version"])
     except (Undecided, OSError):
         return "unknown"
-    return (done.stdout.strip() or "unknown").splitlines()[0].removeprefix("c ")[:60]
+    return (done.stdout.strip() or done.stderr.strip() or "unknown").splitlines()[0].removeprefix("c ")[:60]
 
 
 def _configured(path: Path) -> Iterator[Contestant]:

@@ -74,7 +74,7 @@ def _blocks(race: Race, out: Path) -> Iterator[str | Heading | Image | Table]:
     else:
         yield "No answer contradicts a checked witness, the manifest or another solver."
     yield (
-        f"{len(race.runs):,} runs, each limited to {race.timeout:g} s of wall time and {race.megabytes:,} MB. "
+        f"{len(race.runs):,} runs, limited to {race.timeout:g} s of wall time and {race.megabytes:,} MB. "
         f"Verified witnesses: {sum(run.verified for run in race.runs):,}. PAR-2 is the mean CPU time, with "
         f"{2 * race.timeout:g} s for each file not solved. The virtual best takes the best run on each file."
     )

@@ -30,13 +30,13 @@ FAMILIES = {
     "consistent-dnf": Family(
         cnf.consistent_dnf, _SAT, [(12, 3, 3), (24, 5, 4), (28, 6, 4), (32, 7, 4), (40, 8, 4), (48, 10, 5)]
     ),
-    "exact-synthesis": Family(cnf.exact_synthesis, _SAT, [(3,), (4,), (5,), (6,), (7,), (8,)]),
+    "exact-synthesis": Family(cnf.exact_synthesis, _SAT, [(2,), (3,), (4,), (5,), (6,), (7,)]),
     "prf-key": Family(cnf.prf_key, _SAT, [(6,), (10,), (12,), (14,), (17,), (20,)]),
     "hash-cell": Family(cnf.hash_cell, _XOR, [(8, 2), (10, 3), (13, 3), (16, 3), (20, 4), (26, 4)]),
     "version-space": Family(
         cnf.version_space,
         _SAT,
-        [(6, 2, 3, 8), (8, 3, 3, 16), (12, 3, 3, 20), (14, 4, 3, 24), (18, 5, 3, 26), (24, 6, 4, 26)],
+        [(6, 2, 3, 8), (8, 3, 3, 16), (10, 3, 3, 20), (12, 3, 3, 20), (16, 4, 3, 24), (22, 5, 4, 26)],
     ),
     "rep-dnf": Family(
         qbf.rep_dnf, _QBF, [(4, 1, 2), (7, 2, 3), (12, 4, 4), (16, 6, 4), (24, 8, 5), (32, 10, 5)]
