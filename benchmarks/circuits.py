@@ -7,7 +7,8 @@ A target uses all its gates and nearly all inputs. A cell is the mean of queries
 
 import random
 
-from benchmarks.bounded import header, race, row, wants_full, warm_up
+from benchmarks.bounded import race, warm_up
+from benchmarks.tables import header, row, wants_full
 from oraclelearn.classes.circuit import Circuits
 from oraclesolvers.circuit import Circuit
 
@@ -30,8 +31,7 @@ def random_circuit(circuits: Circuits, seed: int) -> Circuit:
             return circuit
 
 
-def main() -> None:
-    full = wants_full(__doc__)
+def main(full: bool) -> None:
     seeds, limit = (10, 120) if full else (3, 10)
     small, large = Circuits(6, 5), Circuits(8, 7)
     cases = [(small, protocol) for protocol in BASELINES]
@@ -46,4 +46,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(wants_full(__doc__))

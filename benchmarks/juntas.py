@@ -8,7 +8,8 @@ Targets are random tables on random inputs. A cell is the mean of queries and CP
 import math
 import random
 
-from benchmarks.bounded import header, race, row, wants_full, warm_up
+from benchmarks.bounded import race, warm_up
+from benchmarks.tables import header, row, wants_full
 from oraclelearn.classes.junta import Junta
 from oraclesolvers.circuit import Circuit
 
@@ -27,8 +28,7 @@ def random_junta(junta: Junta, seed: int) -> Circuit:
     return junta.concept(junta.encode(rng.sample(range(junta.inputs), junta.k), rng.getrandbits(2**junta.k)))
 
 
-def main() -> None:
-    full = wants_full(__doc__)
+def main(full: bool) -> None:
     few, limit = (10, 60) if full else (2, 5)
     warm_up(Junta(40, 3), random_junta(Junta(40, 3), 0))
     header("Inputs, k", "Seeds", "log2 concepts", "mem", "Distinguishing inputs", "mem+eq", "CEGIS")
@@ -41,4 +41,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(wants_full(__doc__))

@@ -9,8 +9,9 @@ import math
 import random
 from collections.abc import Callable, Sequence
 
-from benchmarks.bounded import header, race, row, wants_full, warm_up
+from benchmarks.bounded import race, warm_up
 from benchmarks.juntas import count_juntas, reading_all
+from benchmarks.tables import header, row, wants_full
 from oraclelearn import Netlist
 from oraclelearn.classes.sketch import Sketch
 from oraclesolvers.graph import Graph
@@ -61,26 +62,26 @@ def sketch_of(layout: Layout, inputs: int) -> Sketch:
 
 
 def count_trees(leaves: int, leaf_functions: int) -> int:
-    """Of a table over cells with disjoint inputs. A cell that matters is not constant, and its sign is moot."""
+    """Of a table over cells with disjoint inputs. A cell that matters is not constant; its sign is moot."""
     return sum(
         math.comb(leaves, j) * (leaf_functions // 2 - 1) ** j * reading_all(j) for j in range(leaves + 1)
     )
 
 
-def main() -> None:
-    full = wants_full(__doc__)
+def main(full: bool) -> None:
     per_cell = sum(math.comb(4, j) * 2**j * reading_all(j) for j in range(5))
     cases = [
         (cluster, 16, per_cell**4),
         (routed, 24, count_trees(3, per_cell)),
         (overlapping, 12, None),
-        (crossbar, 16, count_trees(4, count_juntas(4, 3))),
     ]
+    if full:  # a nearly constant target of this one takes thousands of queries, whoever asks them
+        cases.append((crossbar, 16, count_trees(4, count_juntas(4, 3))))
     warm_up(sketch_of(cluster, 16), sketch_of(cluster, 16).instance(0))
     header("Sketch", "Parameters", "log2 functions", "General", "Distinguishing inputs")
     for layout, inputs, functions in cases:
         sketch = sketch_of(layout, inputs)
-        names = [random.Random(seed).getrandbits(sketch.name_bits) for seed in range(100 if full else 20)]
+        names = [random.Random(seed).getrandbits(sketch.name_bits) for seed in range(20)]
         targets = [sketch.instance(name) for name in names]
         cells = [
             race(sketch, targets, 60, protocol="mem", learner=one) for one in ("general", "distinguishing")
@@ -94,4 +95,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(wants_full(__doc__))

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from oraclelearn.classes.base import ConceptClass
+from oraclelearn.errors import InputError
 from oraclesolvers.bits import pack, unpack
 from oraclesolvers.circuit import AND, FALSE, Circuit
 from oraclesolvers.graph import Graph, build, output_of
@@ -15,6 +16,7 @@ from oraclesolvers.words import equal, less
 # are 1. Every gate is 0 where both are 0, since negations can be pushed to the output.
 LEFT_ONLY, RIGHT_ONLY, EXCLUSIVE, BOTH, EITHER = 0b001, 0b010, 0b011, 0b100, 0b111
 OPERATOR_BITS = 3
+MAX_GATES = 100
 
 
 class Step(NamedTuple):
@@ -32,6 +34,10 @@ class Circuits(ConceptClass):
     inputs: int
     gates: int
     basis: Literal["xaig", "aig"] = "xaig"
+
+    def __post_init__(self) -> None:
+        if self.gates > MAX_GATES:
+            raise InputError(f"a bounded circuit has at most {MAX_GATES} gates; leave the size out for more")
 
     @property
     def _node_bits(self) -> int:

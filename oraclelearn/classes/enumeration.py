@@ -19,7 +19,7 @@ from oraclesolvers.circuit import AND, Circuit
 from oraclesolvers.graph import build
 from oraclesolvers.limits import check_time
 
-MAX_INPUTS = 20
+MAX_INPUTS, MAX_NAME_BITS = 20, 512
 MAX_NAMES = 1 << 22
 MAX_WORDS = 1 << 25  # of all tables together: 256 MB
 QUICK_WORDS = 1 << 20  # what is listed in about a second
@@ -77,9 +77,12 @@ def tabulate(concepts: ConceptClass, names: Bits, columns: Sequence[int], points
     block = max(1, BLOCK_WORDS // len(in_range))
     for start in range(0, len(names), block):
         check_time()
-        masks = names[start : start + block].T.copy()[:, None, :] * ALL_ONES
-        (values,) = concepts.evaluator.simulate([*masks, *x[:, :, None]], ALL_ONES)
-        tables.T[:, start : start + block] = values & in_range[:, None]
+        masks = names[start : start + block].T.copy() * ALL_ONES
+        if len(in_range) >= masks.shape[1]:  # numpy is quicker with the longer axis innermost
+            values = concepts.evaluator.simulate([*masks[:, :, None], *x], ALL_ONES)[0]
+        else:
+            values = np.transpose(concepts.evaluator.simulate([*masks[:, None], *x[:, :, None]], ALL_ONES)[0])
+        tables[start : start + block] = values & in_range
     return tables
 
 
@@ -112,7 +115,7 @@ class _Same:
 @lru_cache(maxsize=64)
 def _fits(key: _Same, canonical: bool, words: int) -> bool:
     concepts = key.concepts
-    if concepts.inputs > MAX_INPUTS:
+    if concepts.inputs > MAX_INPUTS or concepts.name_bits > MAX_NAME_BITS:
         return False
     most = min(MAX_NAMES, words // word_count(1 << concepts.inputs))
     if isinstance(concepts, Table):
@@ -127,15 +130,14 @@ def _enumerate(key: _Same, canonical: bool) -> Enumeration:
         raise _too_large()
     points = 1 << concepts.inputs
     if isinstance(concepts, Table):
-        names: Bits | None = to_matrix(range(len(concepts.rows)), concepts.name_bits)
+        names, tables = (
+            to_matrix(range(len(concepts.rows)), concepts.name_bits),
+            to_words(concepts.rows, points),
+        )
+    elif (found := _names(concepts, canonical, min(MAX_NAMES, MAX_WORDS // word_count(points)))) is not None:
+        names, tables = found, tabulate(concepts, found, truth_columns(concepts.inputs), points)
     else:
-        names = _names(concepts, canonical, min(MAX_NAMES, MAX_WORDS // word_count(points)))
-    if names is None:
         raise _too_large()
-    if isinstance(concepts, Table):
-        tables = to_words(concepts.rows, points)
-    else:
-        tables = tabulate(concepts, names, truth_columns(concepts.inputs), points)
     first, weights = distinct_rows(tables)
     packed_names = np.packbits(names[first], axis=1, bitorder="little")
     return Enumeration(concepts.inputs, tables[first], weights, packed_names)
@@ -144,7 +146,7 @@ def _enumerate(key: _Same, canonical: bool) -> Enumeration:
 def _too_large() -> Stopped:
     return Stopped(
         f"the class is too large to enumerate: the limits are {MAX_INPUTS} inputs, {MAX_NAMES:,} names "
-        f"and {MAX_WORDS >> 17} MB of truth tables"
+        f"of {MAX_NAME_BITS} bits, and {MAX_WORDS >> 17} MB of truth tables"
     )
 
 

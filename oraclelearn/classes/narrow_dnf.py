@@ -37,8 +37,10 @@ class NarrowDnf(ConceptClass):
         )
 
     def evaluate(self, graph: Graph, name: Sequence[int], x: Sequence[int]) -> int:
-        present = (graph.and_(bit, t.literal(graph, x)) for bit, t in zip(name, self._terms, strict=True))
-        return graph.any(present) ^ self.negated
+        level = [graph.and_(bit, t.literal(graph, x)) for bit, t in zip(name, self._terms, strict=True)]
+        while len(level) > 1:  # a balanced tree, so that a change of one term wakes few gates in local search
+            level = [graph.any(level[i : i + 2]) for i in range(0, len(level), 2)]
+        return level[0] ^ self.negated
 
     def cover(self, name: int) -> Cover:
         """The terms that are present. For a CNF they cover the zeros."""

@@ -1,19 +1,23 @@
 """Sketches: netlists with unknown parameters, such as the configuration of a logic block or a key."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.errors import InputError
+from oraclelearn.covers import cover_of
+from oraclelearn.errors import InputError, Stopped
 from oraclelearn.formats import Netlist, read_netlist
-from oraclelearn.formula import circuit_formula
+from oraclelearn.formula import circuit_formula, cover_formula
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build, output_of
 from oraclesolvers.words import select
+
+MOST_TERMS_SHOWN = 32
 
 
 @dataclass(frozen=True)
@@ -87,13 +91,21 @@ class Sketch(ConceptClass):
     def formula(self, name: int, labels: Sequence[str]) -> str:
         """With several outputs, a line for each."""
         instance, labels = self.instance(name), labels[: self.target_inputs]
-        formulas = [circuit_formula(output_of(instance, j), labels) for j in range(len(self.output_names))]
+        formulas = [_shortest_formula(output_of(instance, j), labels) for j in range(len(self.output_names))]
         if len(formulas) == 1:
             return formulas[0]
         return "\n".join(map("{} = {}".format, self.output_names, formulas))
 
     def parameters(self, name: int) -> dict[str, int]:
         return dict(zip(self.parameter_names, unpack(name, self.name_bits), strict=True))
+
+
+def _shortest_formula(circuit: Circuit, labels: Sequence[str]) -> str:
+    """Constants leave much of a netlist redundant, so a DNF is often the shorter."""
+    formulas = [circuit_formula(circuit, labels)]
+    with suppress(Stopped):
+        formulas.append(cover_formula(cover_of(circuit, limit=MOST_TERMS_SHOWN), labels))
+    return min(formulas, key=len)
 
 
 def read_sketch(file: Path, params: str = "p*") -> Sketch:

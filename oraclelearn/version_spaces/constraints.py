@@ -22,6 +22,7 @@ class Constraints:
     def __init__(self, inputs: int, evidence: Evidence) -> None:
         self.inputs, self.evidence = inputs, evidence
         self._examples: list[Example] = []
+        self._implied: set[Example] = set()
         self._examples_seen = self._claims_seen = 0
         self._sets = _TableSets(inputs) if inputs <= TABLE_INPUTS else _SatSets(inputs)
         self._ones = self._zeros = 0  # the sets where the target is claimed to be 1, and 0
@@ -48,8 +49,11 @@ class Constraints:
         x = sets.point(sets.union(sets.minus(self._ones, value), sets.minus(self._zeros, sets.others(value))))
         if x is None:
             return None
-        self.examples.append((x, not concept(x)))
-        return self.examples[-1]
+        example = x, not concept(x)
+        if example not in self._implied:
+            self._implied.add(example)
+            self.examples.append(example)
+        return example
 
     def implies(self, query: Query) -> bool:
         """Whether the confirmed claims already contain this one."""

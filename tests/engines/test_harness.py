@@ -54,6 +54,8 @@ def test_a_member_of_a_bounded_class_is_learned(spec, learner, engine, protocols
     for seed, protocol in enumerate(protocols, list(SMALL_CLASSES).index(spec)):
         targets = [table_of(concepts, random_name(concepts, seed))]
         targets += [edge_cases[seed % len(edge_cases)]] if edge_cases else []
+        if engine == "hash":  # the slowest, so it gets only one of the two
+            targets = [targets[seed % len(targets)]]
         for target in targets:
             learned, _ = run(concepts, target, protocol, engine, learner, hypotheses, seed)
             assert learned == target, (protocol, target)

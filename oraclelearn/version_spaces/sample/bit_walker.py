@@ -20,6 +20,7 @@ from oraclesolvers.limits import check_time
 
 SWEEPS, MOST_STEPS = 6, 2000
 FIRST_STEPS, STEPS_AT_ONCE = 4, 256  # the first call is short, as it may run before the kernel is compiled
+MOST_WORDS = 1 << 23  # simulated at once
 REACH = 4  # the bits that one step may flip lie this close together, as those of one field tend to
 EXPECTED_ONES = 3  # literals in a term, or terms in a narrow DNF
 
@@ -48,6 +49,19 @@ class BitWalker(Walker):
         )
 
     def walk(
+        self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
+    ) -> list[int | None]:
+        batch = max(1, MOST_WORDS // (len(self._gates) * packed.ones.shape[1]))
+        parts = [slice(start, start + batch) for start in range(0, len(names), batch)]
+        return [
+            name
+            for part in parts
+            for name in self._walk_together(
+                names[part], Packed(*(rows[part] for rows in packed)), effort, rng
+            )
+        ]
+
+    def _walk_together(
         self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
     ) -> list[int | None]:
         walks, inputs, words = packed.columns.shape

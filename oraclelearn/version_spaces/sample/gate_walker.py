@@ -74,7 +74,8 @@ def _anneal(
     gates, order, kept_output = kept_gates.copy(), kept_order.copy(), -1
     nodes, first = len(gates), 1 + len(columns)
     values = np.zeros((nodes, len(ones)), np.int64)
-    values[1:first] = columns
+    for i, word in np.ndindex(columns.shape):
+        values[1 + i, word] = columns[i, word]
     _simulate(values, gates, order, first)
     wants = np.zeros((2, len(ones)), np.int64)  # the examples that want the gate to be 0, and 1
     scratch, errors = np.zeros((2, nodes), np.int64), np.zeros(5 * nodes * nodes, np.int64)
@@ -82,7 +83,7 @@ def _anneal(
 
     for step in range(len(coldness)):
         if _errors(values, output, ones, zeros) == 0:
-            kept_gates[:], kept_order[:], kept_output = gates, order, output
+            kept_output = _keep(gates, order, output, kept_gates, kept_order)
         if step % 16 == 0:
             for extra in range(HOPELESS):
                 odds[extra] = math.exp(-coldness[step] * extra)
@@ -98,8 +99,18 @@ def _anneal(
         _choose(gates, order, place, with_xor, _draw(errors, count, odds, luck[step, 1]))
         _simulate(values, gates, order, place)
     if _errors(values, output, ones, zeros) == 0:
-        kept_gates[:], kept_order[:], kept_output = gates, order, output
+        kept_output = _keep(gates, order, output, kept_gates, kept_order)
     return kept_output
+
+
+@subroutine
+def _keep(gates: Ints, order: Ints, output: int, kept_gates: Ints, kept_order: Ints) -> int:
+    """A plain loop, since numba takes seconds to compile the assignment of an array."""
+    for node in range(len(order)):
+        kept_order[node] = order[node]
+        for column in range(3):
+            kept_gates[node, column] = gates[node, column]
+    return output
 
 
 @subroutine

@@ -55,7 +55,9 @@ def _anneal(
         odds = np.cumsum(np.exp(scores - scores.max()))
         chosen[slot] = np.searchsorted(odds, luck[step] * odds[-1], side="right")
         if errors[chosen[slot]] == 0:
-            kept[:], found = chosen, True
+            found = True
+            for other in range(len(chosen)):
+                kept[other] = chosen[other]
     sort_examples(columns, kept, -1, rows)
     for row in range(len(table)):
         for word in range(len(ones)):
