@@ -7,10 +7,10 @@ that says the dimension is no greater than it is: half of the job. --full adds t
 Times are CPU seconds.
 """
 
-import argparse
 import os
 import shutil
 
+from benchmarks.tables import header, row, wants_full
 from oraclelearn import dimension
 from oraclelearn.analysis.dimension import dimension_qbf
 from oraclesolvers.limits import time_limit
@@ -20,12 +20,11 @@ from oraclesolvers.verdict import Verdict
 PROTOCOLS = ("mem", "eq", "mem+eq", "sub", "sup", "sub+sup")
 CASES = [("monomial", 2), ("monomial", 3), ("dnf:terms=2", 4)]
 LARGEST = [
-    ("singleton", 9),
+    ("singleton", 10),
     ("parity", 5),
     ("monomial", 5),
     ("interval", 4),
     ("threshold", 4),
-    ("dnf:terms=3", 4),
 ]
 QBF_SECONDS = 3
 
@@ -43,23 +42,18 @@ def by_qbf(result) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--full", action="store_true")
-    full = parser.parse_args().full
+    full = wants_full(__doc__)
     if not (has_peer := shutil.which("depqbf")):
         print("DepQBF is skipped: it is not on the path.\n")
-    print("| Class | Inputs | Concepts | Protocol | Gdim | LC | Seconds | DepQBF |")
-    print("|---|--:|--:|---|--:|--:|--:|--:|")
+    header("Class", "Inputs", "Concepts", "Protocol", "Gdim", "LC", "Seconds", "DepQBF")
     for spec, inputs in CASES + LARGEST * full:
         for protocol in PROTOCOLS:
             start = cpu()
             result = dimension(spec, protocol, inputs=inputs)
             seconds = cpu() - start
             peer = by_qbf(result) if has_peer and (spec, inputs) in CASES else "–"
-            values = f"{result.bounds['general_dimension']} | {result.bounds['learning_complexity']}"
-            print(
-                f"| {spec} | {inputs} | {result.concepts} | {protocol} | {values} | {seconds:.2f} | {peer} |"
-            )
+            values = (result.bounds[name] for name in ("general_dimension", "learning_complexity"))
+            row(spec, inputs, result.concepts, protocol, *values, f"{seconds:.2f}", peer)
 
 
 if __name__ == "__main__":

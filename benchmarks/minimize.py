@@ -20,6 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.tables import header, row
 from oraclelearn import minimize
 from oraclelearn.classes.table import table_circuit
 from oraclesolvers.bits import pack, to_matrix, truth_columns
@@ -109,23 +110,21 @@ def circuits(full: bool, python: str) -> None:
     tables = list(filter(reads_all_inputs, classes))
     tables = tables if full else random.Random(0).sample(tables, SAMPLE)
     own_seconds, tools = sum(own[table][1] for table in tables), list(peers(python))
-    print("| Tool | Classes | Same size | Seconds | Times ours |\n|---|--:|--:|--:|--:|")
+    header("Tool", "Classes", "Same size", "Seconds", "Times ours")
     for name, tool in [("oraclelearn", own.get), *tools]:
         results = {table: tool(table) for table in tables}
         same = sum(results[table][0] == own[table][0] for table in tables)
         seconds = sum(seconds for _, seconds in results.values())
-        print(
-            f"| {name} | {len(tables)} | {same} | {seconds:.2f} | {seconds / own_seconds:,.0f} |", flush=True
-        )
+        row(name, len(tables), same, f"{seconds:.2f}", f"{seconds / own_seconds:,.0f}")
 
 
 def covers(files: list[Path]) -> None:
-    print("\n| File | Terms | Proved | Seconds |\n|---|--:|---|--:|")
+    print()
+    header("File", "Terms", "Proved", "Seconds")
     for file in files:
         start = time.process_time()
         result = minimize(file)
-        proved = "yes" if result.optimal else "no"
-        print(f"| {file.stem} | {result.size} | {proved} | {time.process_time() - start:.2f} |")
+        row(file.stem, result.size, "yes" if result.optimal else "no", f"{time.process_time() - start:.2f}")
 
 
 def main() -> None:

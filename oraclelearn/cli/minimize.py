@@ -10,18 +10,12 @@ from oraclelearn.cli import EXIT_STOPPED, options
 from oraclelearn.errors import NotInClass
 
 
-@click.command("minimize")
+@click.command("minimize", context_settings={"default_map": {"timeout": 60}})
 @click.argument("target")
 @click.option("--class", "concepts", metavar="SPEC", default="dnf", help="dnf, cnf, xaig or aig.")
 @click.option("--only", metavar="OUTPUT", help="Minimise one output, by name or by position from 0.")
 @click.option("-o", "--output", "save", metavar="FILE", help="Write the function to FILE.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    metavar="SECONDS",
-    help="Then give the best so far.",
-)
+@options.timeout
 @options.seed
 @options.as_json
 def command(as_json: bool, **settings: Any) -> None:
@@ -45,7 +39,7 @@ def command(as_json: bool, **settings: Any) -> None:
     if as_json:
         click.echo(json.dumps({"status": "proved" if result.optimal else "stopped", **result.as_dict()}))
     else:
-        bound = f"not proved optimal: at least {result.lower_bound} are needed ({result.note})"
+        bound = f"not proved optimal ({result.note}); the proved lower bound is {result.lower_bound}"
         size = f"{result.size} {result.unit.removesuffix('s' if result.size == 1 else '')}"
         click.echo(f"{result.formula}\n{size}, {'proved optimal' if result.optimal else bound}")
     sys.exit(0 if result.optimal else EXIT_STOPPED)

@@ -50,7 +50,7 @@ def _bars(axes: Any, places: Any, groups: list[Group], height: float, label: str
     whiskers = {"xerr": [median - best, worst - median], "error_kw": {"linewidth": 1, "ecolor": "#222"}}
     bars = axes.barh(places, median, height, label=label, **whiskers)
     for text in axes.bar_label(bars, list(map(_bar_text, groups)), padding=4, fontsize=9):
-        text.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 0})
+        text.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 1})
 
 
 def _bar_text(group: Group) -> str:

@@ -33,6 +33,9 @@ class SchemeSearch:
 
     def run(self, upper: float = math.inf) -> None:
         """Ends early if the lower bound meets an upper one that is known."""
+        for value in (0, 1):  # a teacher who answers for a constant is often the hardest
+            if self.hardest.need < upper and not self.finished:
+                self._isolate(self._truthful(value))
         solver = new_backend()
         solver.load(self.formula(self.hardest.need))
         while not self.finished and self.hardest.need < upper and solver.solve():
@@ -55,6 +58,12 @@ class SchemeSearch:
         alone = [[answer] for answer, kept in enumerate(self.game.answers) if kept.bit_count() <= 1]
         pairs = [[2 * x, 2 * x + 1] for x in range(self.game.points)]
         return [_not_all(answers) for answers in alone + pairs if len(answers) <= dimension]
+
+    def _truthful(self, value: int) -> int:
+        """The answers that are true of a constant function."""
+        examples = sum(1 << 2 * x + value for x in range(self.game.points))
+        confirmed = (self.game.yes(q) for q, claim in enumerate(self.game.claims) if not claim & ~examples)
+        return examples | sum(1 << answer for answer in confirmed)
 
     def _isolate(self, given: int) -> list[int] | None:
         scheme = {answer: self.game.answers[answer] for answer in ones(given)}

@@ -21,10 +21,13 @@ class HardestSoFar:
         if quick is None:
             self.need, self.scheme = math.inf, scheme
             return None
+        stride = 1  # small proofs come first, in case time runs out
         while self.need < len(quick):
-            if found := at_most(scheme, self.concepts, int(self.need)):
-                return found
-            self.need, self.scheme = self.need + 1, scheme
+            count = min(int(self.need) + stride, len(quick)) - 1
+            if found := at_most(scheme, self.concepts, count):
+                quick, stride = found, 1
+            else:
+                self.need, self.scheme, stride = count + 1, scheme, 2 * stride
         return quick
 
 

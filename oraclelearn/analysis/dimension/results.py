@@ -108,7 +108,7 @@ class Dimensions:
         return {
             "concepts": self.concepts,
             **{name: number(bounds.value) for name, bounds in self.bounds.items()},
-            "exact": all(bounds.exact for bounds in self.bounds.values()),
+            "exact": None not in (self.general_dimension, self.learning_complexity),
             "bounds": {name: [number(b.lower), number(b.upper)] for name, b in self.bounds.items()},
         }
 

@@ -21,7 +21,7 @@ from oraclesolvers.sat import CircuitSolver
 MAX_SAT_INPUTS, MAX_SAT_GATES = 16, 32
 STEPS_A_CONFLICT = 20_000  # effort is counted in conflicts, and listing gets several times the time of SAT
 WALK_WORK = 30  # gates that the walk may simulate in the time of a conflict, or a little more
-FIRST_CONFLICTS = 5_000
+FIRST_CONFLICTS = 500
 
 
 class CircuitSearch:
@@ -50,7 +50,7 @@ class CircuitSearch:
             and is_small(target.tables[0][1], target.inputs)
         ):
             self._orbit = Orbit(*target.tables[0], target.inputs)
-            self._ascend(conflicts, most)  # most small targets end here, before rewriting would
+            self._ascend(10 * conflicts, most)  # most small targets end here, before rewriting would
         if self._is_open(most):
             self._rewrite()
         while self._is_open(most):
