@@ -5,7 +5,6 @@ python -m benchmarks.counting [--full]
 Times are CPU seconds, after imports. Both estimates are at ε = 0.8 and δ = 0.2, from the same clauses.
 """
 
-import argparse
 import math
 import time
 
@@ -13,7 +12,8 @@ import numpy as np
 import pyapproxmc
 import pyganak
 
-from benchmarks.qbf import random_dnf
+from benchmarks.qbf import limited, random_dnf
+from benchmarks.tables import header, row, wants_full
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import MEM, Protocol
@@ -23,10 +23,9 @@ from oraclesolvers.counting import count
 from oraclesolvers.encoder import to_cnf
 from oraclesolvers.errors import Undecided
 from oraclesolvers.graph import Graph
-from oraclesolvers.limits import time_limit
 from oraclesolvers.processes import call_in_child
 
-LIMIT = 20
+LIMIT = 20  # CPU seconds
 
 # inputs, terms, width, examples
 HASHED = [(8, 2, 3, 10), (8, 2, None, 30), (10, 3, None, 10), (10, 3, 3, 40), (12, 3, None, 40)]
@@ -89,18 +88,17 @@ def timed(counter, *arguments):
 def measure(counter, *arguments):
     """In a new process, so that no run finds another's caches. Nothing and infinity at the limit."""
     try:
-        with time_limit(LIMIT):
-            return call_in_child(timed, counter, *arguments)
+        return call_in_child(limited, LIMIT, timed, counter, *arguments)
     except Undecided:
         return None, math.inf
 
 
 def table(title, ours, theirs, rows):
-    print(f"\n| {title} | log2 count, {ours} | {theirs} | Seconds, {ours} | {theirs} | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print()
+    header(title, f"log2 count, {ours}", theirs, f"Seconds, {ours}", theirs, "Ratio")
     for size, (our_count, our_time), (their_count, their_time) in rows:
-        counts = " | ".join(f"{math.log2(n):.2f}" if n else "none" for n in (our_count, their_count))
-        print(f"| {size} | {counts} | {our_time:.3f} | {their_time:.3f} | {our_time / their_time:.2f} |")
+        counts = (f"{math.log2(n):.2f}" if n else "none" for n in (our_count, their_count))
+        row(size, *counts, f"{our_time:.3f}", f"{their_time:.3f}", f"{our_time / their_time:.2f}")
 
 
 def hashed_row(size):
@@ -116,9 +114,7 @@ def listed_row(size, whole_run):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true")
-    sizes = HASHED + MORE_HASHED * parser.parse_args().full
+    sizes = HASHED + MORE_HASHED * wants_full(__doc__)
     print("Rows are DNF classes, as (inputs, terms, width, examples).")
     table("One count", "hash", "ApproxMC", map(hashed_row, sizes))
     table("A count after each example", "exact", "Ganak", (listed_row(size, True) for size in LISTED))

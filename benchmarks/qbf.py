@@ -7,6 +7,7 @@ Times are CPU seconds. PAR-2 is their mean, with twice the limit for a formula t
 
 import argparse
 import os
+import resource
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -16,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.tables import header, row
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.k import K
 from oraclelearn.cubes import Cube
@@ -24,15 +26,14 @@ from oraclelearn.version_spaces.hash import GoodQueries
 from oraclesolvers.errors import Undecided
 from oraclesolvers.formula_files import write_formula
 from oraclesolvers.graph import Graph, build
-from oraclesolvers.limits import time_limit
-from oraclesolvers.processes import run
+from oraclesolvers.processes import call_in_child, run
 from oraclesolvers.programs import read_answer
 from oraclesolvers.qbf import Qbf
 from oraclesolvers.solving import solve
 from oraclesolvers.threshold import CodingThreshold, MinMaxCount
 from oraclesolvers.words import at_most
 
-LIMIT = 3.0
+LIMIT = 3  # CPU seconds
 
 
 def random_dnf(rng, inputs, terms, width=3):
@@ -85,12 +86,17 @@ def depqbf(path):
     return read_answer(done.stdout, done.returncode)[0]
 
 
+def limited(seconds, function, *arguments):
+    """For a child process. A limit on CPU time stays fair on a busy machine."""
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+    return function(*arguments)
+
+
 def measure(solver, path):
     """The answer and its PAR-2 score. Both solvers start from the same file."""
     start = sum(os.times()[:4])
     try:
-        with time_limit(LIMIT):
-            answer = solver(path)
+        answer = call_in_child(limited, LIMIT, solver, path)
     except Undecided:
         answer = None
     return answer, 2 * LIMIT if answer is None else sum(os.times()[:4]) - start
@@ -111,20 +117,19 @@ def main():
 
     with TemporaryDirectory() as folder:
         path = Path(folder, "formula.qdimacs")
-        for family, qbf in learner_formulas((6, 8, 10, 12, 16, 20) if arguments.full else (6, 12)):
+        for family, qbf in learner_formulas((6, 8, 10, 12, 16, 20) + (24, 30) * arguments.full):
             write_formula(qbf, path)
             race(path, family, "all of the learner's")
     results["all of the learner's"] = results.pop("all of the learner's")
     for path in sorted(arguments.folder.glob("*.qdimacs")) if arguments.folder else ():
         race(path, "public files")
 
-    print("| Formulas | Number | Decided, own | Decided, DepQBF | PAR-2, own | PAR-2, DepQBF |")
-    print("|---|--:|--:|--:|--:|--:|")
+    header("Formulas", "Number", "Decided, own", "Decided, DepQBF", "PAR-2, own", "PAR-2, DepQBF")
     for group, pairs in results.items():
         sides = list(zip(*pairs, strict=True))
         decided = [sum(answer is not None for answer, _ in side) for side in sides]
         scores = [f"{mean(score for _, score in side):.2f}" for side in sides]
-        print("|", " | ".join(map(str, [group, len(pairs), *decided, *scores])), "|")
+        row(group, len(pairs), *decided, *scores)
 
 
 if __name__ == "__main__":

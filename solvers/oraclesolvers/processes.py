@@ -11,6 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -19,7 +20,8 @@ from oraclesolvers.limits import seconds_left
 
 T = TypeVar("T")
 
-_DIE_WITH_PARENT = 1  # PR_SET_PDEATHSIG
+# Covers the signals that end Python without any clean-up. 1 is PR_SET_PDEATHSIG.
+_die_with_parent = partial(ctypes.CDLL(None).prctl, 1, signal.SIGKILL) if sys.platform == "linux" else None
 _LONGEST_WAIT = 1e6  # seconds; the system's timers overflow not far above
 
 
@@ -59,8 +61,8 @@ def kill_group(process: subprocess.Popen[Any]) -> None:
 
 def run(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
     """Run a program to its end and capture its output. Raises Undecided at the time limit."""
-    pipe = subprocess.PIPE
-    with started(command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, errors="replace") as process:
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with started(command, **pipes, errors="replace", preexec_fn=_die_with_parent) as process:
         try:
             output, errors = process.communicate(timeout=_patience())
         except subprocess.TimeoutExpired:
@@ -90,8 +92,8 @@ def call_in_child(function: Callable[..., T], *arguments: object) -> T:
 
 def _serve(sender: Connection, function: Callable[..., object], arguments: Sequence[object]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and kills this process
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_DIE_WITH_PARENT, signal.SIGKILL)
+    if _die_with_parent:
+        _die_with_parent()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sender.send(function(*arguments))
 

@@ -5,12 +5,15 @@ from random import Random
 import numpy as np
 import pytest
 
-from oraclesolvers.calls import tally
+from oraclesolvers.calls import observing, tally
 from oraclesolvers.circuit import FALSE
+from oraclesolvers.cnf import signed
 from oraclesolvers.counting import Count, ModelSet, cells, count_models, in_cell, listing, random_hash, sample
+from oraclesolvers.counting.support import model_set
 from oraclesolvers.errors import InputError, Undecided
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import time_limit
+from oraclesolvers.verdict import Verdict
 from oraclesolvers.words import at_most, less
 
 
@@ -34,7 +37,10 @@ def light_points(width, weight):
 
 
 @pytest.mark.parametrize("backend", [None, "cadical"])
-def test_cells_match_brute_force_with_hidden_and_universal_inputs(route, backend, random_literal):
+def test_cells_match_brute_force_with_hidden_and_universal_inputs(
+    route, backend, random_literal, monkeypatch
+):
+    monkeypatch.setattr(listing, "_BLOCK", 3)
     rng = Random(1)
     for seed in range(60):
         graph = Graph()
@@ -105,3 +111,15 @@ def test_limits_and_bad_tolerances(route):
     for epsilon, delta in [(0, 0.2), (float("nan"), 0.2), (0.8, 0), (0.8, 1)]:
         with pytest.raises(InputError):
             count_models(models, rng, epsilon, delta)
+
+
+def test_simulation_finishes_a_cell_on_which_sat_stalls(random_cnf, monkeypatch):
+    cnf = random_cnf(Random(0), 80, 90)
+    models, rows = model_set(cnf, list(range(1, 81))), random_hash(80, np.random.default_rng(0))[:59]
+    verdicts = set()
+    with observing(lambda call: verdicts.add(call.verdict)):
+        mixed = models.members(1000, rows)
+    monkeypatch.setattr(listing, "_QUICK_WORK", 40)
+    assert Verdict.UNKNOWN in verdicts
+    assert sorted(mixed) == sorted(models.members(1000, rows)) != []
+    assert all(cnf.is_model(signed(range(1, 81), point)) and in_cell(point, rows, 80) for point in mixed)

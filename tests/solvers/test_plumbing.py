@@ -1,6 +1,7 @@
 import gzip
 import os
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -82,3 +83,14 @@ def test_recorded_calls_replay_to_the_same_answers(tmp_path):
     assert [record.level for record in records] == [1, 2] * 3 + [1] * (len(members) + 1)
     assert {record.path.suffix for record in records} == {".cnf", ".qdimacs", ".xcnf"}
     assert [solve(record.path).verdict for record in records] == [record.verdict for record in records]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
+def test_a_solver_ends_with_a_parent_that_is_killed(tmp_path):
+    os.mkfifo(fifo := tmp_path / "fifo")
+    solver = ["sh", "-c", 'exec sleep 100 > "$0"', str(fifo)]
+    script = f"from oraclesolvers.processes import run; run({solver!r})"
+    with started([sys.executable, "-c", script]) as parent, fifo.open() as pipe:
+        began = time.monotonic()
+        parent.kill()
+        assert pipe.read() == "" and time.monotonic() - began < 50
