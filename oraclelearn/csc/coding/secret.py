@@ -150,7 +150,7 @@ class SecretCode:
         """For each bit of a symbol and each symbol, the bits of the polynomial that it adds up."""
         count = self._outer_coin_bits + self.message_bits
         symbols = np.array([self._outer_word(1 << i) for i in range(count)]).T
-        return [from_matrix(symbols >> bit & 1) for bit in range(self.inner.symbol_bits)]
+        return [from_matrix(symbols >> bit & 1 == 1) for bit in range(self.inner.symbol_bits)]
 
     def bit(self, graph: Graph, message: Sequence[int], coins: Sequence[int], position: Sequence[int]) -> int:
         """One bit of the codeword as a circuit. The inner width must be a power of two."""

@@ -118,7 +118,7 @@ class _Result:
 
     def _draw(self, path: Path) -> None:
         x = np.array(self.sweep.values, float)
-        with plot(path, 7, 4.5) as figure:
+        with plot(path, 7, 5) as figure:
             axes = figure.subplots()
             for curve, fit in zip(self.sweep.curves, self.slopes(), strict=False):
                 (colour, marker), estimate = _LOOKS[curve.name], self.estimates[curve.name]
@@ -141,4 +141,4 @@ class _Result:
             axes.set_ylabel("examples or queries needed")
             axes.set_xticks(x, [f"{value:,.0f}" for value in x])
             axes.set_xticks([], minor=True)
-            figure.legend(loc="outside lower center", ncols=2, fontsize=8.5)
+            figure.legend(loc="outside lower center", fontsize=9)

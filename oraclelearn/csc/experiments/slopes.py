@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 CONFIDENCE = 0.9  # the paper's: a learner must succeed in this share of trials
 RESAMPLES = 2000
@@ -22,9 +22,8 @@ class Estimate:
     @staticmethod
     def of_needs(needs: Sequence[Sequence[int]], rng: np.random.Generator) -> "Estimate":
         """`needs` has a row for each point, and a column for each trial."""
-        trials = np.array(needs, float)
-        drawn = np.stack([rng.choice(row, (RESAMPLES, len(row))) for row in trials], axis=1)
-        return Estimate(_need(trials), _need(drawn))
+        drawn = np.stack([rng.choice(row, (RESAMPLES, len(row))) for row in needs], axis=1)
+        return Estimate(_need(needs), _need(drawn))
 
     def __truediv__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.values / other.values, self.resampled / other.resampled)
@@ -41,5 +40,5 @@ class Estimate:
         return Estimate(np.log(self.values) @ weights, np.log(self.resampled) @ weights)
 
 
-def _need(trials: Floats) -> Floats:
-    return np.quantile(trials, CONFIDENCE, axis=-1, method="inverted_cdf")
+def _need(trials: ArrayLike) -> Floats:
+    return np.quantile(np.asarray(trials, float), CONFIDENCE, axis=-1, method="inverted_cdf")

@@ -138,7 +138,7 @@ class SparseFields(Permuted):
 
     def _read(self, shares: NDArray[np.float64], owner: int) -> Bits:
         ratio = shares / self.densities[owner]  # ρ2 halves from seed to seed, so √2 is halfway
-        return ((ratio > 2**-0.5) & (ratio < 2**0.5)).any(axis=1)
+        return np.logical_or.reduce((ratio > 2**-0.5) & (ratio < 2**0.5), axis=1)
 
 
 @dataclass(frozen=True)
