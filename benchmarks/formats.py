@@ -1,7 +1,6 @@
 """Reading files and finding covers, beside PyEDA: `python -m benchmarks.formats [--full]`."""
 
 import random
-import sys
 import time
 from functools import partial
 
@@ -9,6 +8,7 @@ from pyeda.boolalg.expr import expr
 from pyeda.boolalg.minimization import espresso_exprs
 from pyeda.parsing import pla as pyeda_pla
 
+from benchmarks.tables import header, row, wants_full
 from oraclelearn.covers import cover_of, reduce_cover
 from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.errors import InputError, Undecided
@@ -21,8 +21,6 @@ from oraclelearn.formula import circuit_formula, cover_formula
 from oraclesolvers.graph import build
 from oraclesolvers.limits import time_limit
 from oraclesolvers.processes import call_in_child
-
-LIMIT = 60 if "--full" in sys.argv else 5
 
 
 def random_dnf(inputs, terms, width):
@@ -99,19 +97,20 @@ def timed(job):
     return f"{1000 * (time.process_time() - start):,.1f}"
 
 
-def in_child(job):
+def in_child(job, limit):
     """Espresso cannot be interrupted, so each job gets a process that can be killed."""
     try:
-        with time_limit(LIMIT):
+        with time_limit(limit):
             return call_in_child(timed, job)
     except Undecided:
-        return f"none in {LIMIT} s"
+        return f"none in {limit} s"
 
 
 def main():
-    print("| Job | oraclelearn, CPU ms | PyEDA, CPU ms |\n|---|--:|--:|")
+    limit = 60 if wants_full(__doc__) else 5
+    header("Job", "oraclelearn, CPU ms", "PyEDA, CPU ms")
     for title, ours, theirs in cases():
-        print(f"| {title} | {in_child(ours)} | {in_child(theirs) if theirs else ''} |", flush=True)
+        row(title, in_child(ours, limit), in_child(theirs, limit) if theirs else "")
 
 
 if __name__ == "__main__":

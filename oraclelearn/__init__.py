@@ -24,6 +24,10 @@ _HOME = {
     "dimension": "analysis.dimension",
     "minimize": "analysis.minimize",
     "run_sweep": "sweep",
+    "export_suite": "bench.suite",
+    "record_run": "bench.suite",
+    "race": "bench.racing",
+    "race_learning": "bench.whole_runs",
 }
 
 __all__ = list(_HOME)

@@ -33,13 +33,13 @@ class Workload(NamedTuple):
 
 WORKLOADS = {
     "dnf": Workload((32, 6, 4), {"concepts": "dnf:terms=6"}),
-    "no-size": Workload((24, 12, 5), {}),
-    "cdnf": Workload((24, 6, 4), {"learner": "cdnf"}),
-    "cegis": Workload((14, 4, 4), {"concepts": "dnf:terms=4", "learner": "cegis"}),
+    "no-size": Workload((20, 8, 4), {}),
+    "cdnf": Workload((18, 5, 4), {"learner": "cdnf"}),
+    "cegis": Workload((16, 5, 4), {"concepts": "dnf:terms=5", "learner": "cegis"}),
     "membership": Workload((12, 3, 3), {"concepts": "dnf:terms=3,width=3", "protocol": "mem"}),
-    "sub-sup": Workload((10, 3, 3), {"concepts": "dnf:terms=3", "protocol": "sub+sup"}),
+    "sub-sup": Workload((16, 4, 4), {"concepts": "dnf:terms=4", "protocol": "sub+sup"}),
     "circuit": Workload((6,), {"concepts": "circuit:gates=5", "protocol": "mem"}),
-    "hash": Workload((6, 2, 3), {"concepts": "dnf:terms=2", "engine": "hash"}),
+    "hash": Workload((8, 2, 3), {"concepts": "dnf:terms=2", "engine": "hash"}),
 }
 
 
@@ -68,28 +68,26 @@ def race_learning(
     return run_heats(learning_attempt, heats, Path(out), timeout, megabytes, sweep)
 
 
-def _heats(workloads: dict[str, None], seeds: int, solvers: dict[str, None]) -> Iterator[tuple[Run, dict]]:
+def _heats(
+    workloads: dict[str, None], seeds: int, solvers: dict[str, None]
+) -> Iterator[tuple[Run, dict[str, Any]]]:
     release = package_version("oraclelearn")
     for workload in workloads:
         for seed in range(seeds):
             for solver in solvers:
                 run = Run(f"{workload}-{seed}", workload, "learning", solver, "error", expected="true")
                 run = replace(run, version=release if solver == DEFAULT else backend_version(solver))
-                yield (
-                    run,
-                    {
-                        "workload": workload,
-                        "seed": seed,
-                        "solver": solver,
-                        "versions": [release, run.version],
-                    },
-                )
+                stamp = f"{release} {run.version} {WORKLOADS[workload]}"
+                yield run, {"workload": workload, "seed": seed, "solver": solver, "stamp": stamp}
 
 
 def learning_attempt(
-    workload: str, seed: int, solver: str, versions: list[str], seconds: float, megabytes: int
+    workload: str, seed: int, solver: str, stamp: str, seconds: float, megabytes: int
 ) -> dict[str, Any]:
-    """The job of this race. The answer is whether the learned function is the target."""
+    """The job of this race. The answer is whether the learned function is the target.
+
+    `stamp` is unused here: it keeps stored runs of other versions or settings from being reused.
+    """
     start = time.perf_counter()
     _warm_up(workload, seconds)
     ended = supervise(partial(_learn, workload, seed, solver), seconds, megabytes << 20)
@@ -104,16 +102,16 @@ def _warm_up(workload: str, seconds: float) -> None:
     """Load the libraries and compiled kernels here, so that no contestant pays for them."""
     import pycryptosat  # noqa: F401
 
-    learn(_target(workload, -1), **WORKLOADS[workload].options, timeout=seconds)
+    learn(workload_target(workload, -1), **WORKLOADS[workload].options, timeout=seconds)
 
 
-def _target(workload: str, seed: int) -> Circuit:
+def workload_target(workload: str, seed: int) -> Circuit:
     rng, shape = Random(f"{workload} {seed}"), WORKLOADS[workload].shape
     return read_once(rng, *shape) if len(shape) == 1 else cover_circuit(hard_dnf(rng, *shape)[0], shape[0])
 
 
 def _learn(workload: str, seed: int, solver: str) -> int:
-    target = _target(workload, seed)
+    target = workload_target(workload, seed)
     result = learn(
         target, **WORKLOADS[workload].options, seed=seed, solver=None if solver == DEFAULT else solver
     )

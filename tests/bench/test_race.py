@@ -17,7 +17,9 @@ from oraclelearn.bench.contestants import find_contestants
 from oraclelearn.bench.manifest import find_entries
 from oraclelearn.bench.racing import race
 from oraclelearn.bench.results import Race, Run
-from oraclelearn.bench.whole_runs import race_learning
+from oraclelearn.bench.whole_runs import WORKLOADS, race_learning, workload_target
+from oraclelearn.classes.registry import parse_class
+from oraclelearn.classes.representation import express
 from oraclelearn.cli import main
 from oraclelearn.errors import InputError
 
@@ -231,6 +233,13 @@ def test_whole_learning_runs(tmp_path, no_report):
         tmp_path, solvers=["default", "minisat22"], families=["cdnf"], seeds=1, timeout=120, workers=1
     )
     assert statuses(result) == {"default": "solved", "minisat22": "solved"}
+
+
+@pytest.mark.parametrize("workload", WORKLOADS)
+def test_each_workloads_target_is_in_its_class(workload):
+    target = workload_target(workload, 0)
+    concepts = parse_class(WORKLOADS[workload].options.get("concepts", "dnf"), target.inputs)
+    assert express(concepts, target) is not None
 
 
 def test_public_files_as_they_are(shared, tmp_path, no_report):
