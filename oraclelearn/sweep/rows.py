@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -50,16 +49,15 @@ def read_rows(path: str | Path) -> Iterator[Row]:
 
 
 def _parse(line: str, place: str) -> Row | None:
-    if line.startswith('{"version"'[: len(line)]):
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            return None
-        if record["version"] != VERSION:
-            raise InputError(f"{place}: this release reads rows of version {VERSION} only")
-        with suppress(KeyError):
+    try:
+        record = json.loads(line)
+        if record["version"] == VERSION:
             return Row(**{field.name: record[field.name] for field in fields(Row)})
-    raise InputError(f"{place}: not a row of a sweep")
+    except (ValueError, RecursionError, LookupError, TypeError) as error:
+        if isinstance(error, json.JSONDecodeError) and line.startswith('{"version"'[: len(line)]):
+            return None
+        raise InputError(f"{place}: not a row of a sweep") from None
+    raise InputError(f"{place}: this release reads rows of version {VERSION} only")
 
 
 def append_row(path: Path, row: Row) -> None:

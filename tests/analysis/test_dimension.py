@@ -171,7 +171,7 @@ def test_infinite_is_an_answer():
 
 
 def test_a_time_limit_leaves_bounds():
-    done = run("--class=interval", "--inputs=6", "--protocol=sub+sup", "--timeout=2", "--json")
+    done = run("--class=interval", "--inputs=5", "--protocol=sub+sup", "--timeout=1.5", "--json")
     summary = json.loads(done.stdout)
     lower, upper = summary["bounds"]["learning_complexity"]
     assert (done.exit_code, summary["exact"], summary["learning_complexity"]) == (3, False, None)

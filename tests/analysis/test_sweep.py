@@ -91,6 +91,13 @@ def test_a_foreign_store_is_refused_and_left_alone(tmp_path, text):
     assert (tmp_path / "rows").read_text() == text
 
 
+def test_a_store_reads_after_other_tools_have_saved_it(tmp_path):
+    store = tmp_path / "rows.jsonl"
+    rows = run_sweep(scaled, [{"x": 1, "factor": 2}], store=store)
+    store.write_text(f"\ufeff{json.dumps(json.loads(store.read_text()), sort_keys=True)}\r\n\r\n")
+    assert list(read_rows(store)) == rows
+
+
 def test_a_script_needs_no_main_guard(tmp_path):
     (tmp_path / "script.py").write_text(
         "from oraclelearn import run_sweep\n"
