@@ -73,8 +73,11 @@ def exact_learning(sections, seeds):
             row(f"§{section}", concepts.name_bits, protocol, *shown)
 
 
-if __name__ == "__main__":
-    full = wants_full(__doc__)
+def main(full):
     labelling(["3.1", "3.2", "5", *(["5.3-sparse", "5.3-literal"] if full else [])])
     print()
     exact_learning(["3.1", "3.2", "4.1", "4.2", "5", "6"], range(9 if full else 3))
+
+
+if __name__ == "__main__":
+    main(wants_full(__doc__))

@@ -23,7 +23,7 @@ class Piecewise:
         ranges = Ranges.join([patch.ranges for patch in patches])
         kind_of_patch = np.array([self.rules.index(patch.rule) for patch in patches], np.uint8)
         kind_of_range = kind_of_patch.repeat([len(patch.ranges) for patch in patches])
-        order = ranges.starts.argsort(kind="stable")
+        order = (ranges.starts + ranges.stops).argsort(kind="stable")  # an empty range shares its start
 
         edges = np.zeros(2 * len(ranges) + 2, np.int64)  # a gap, a range, a gap and so on
         edges[1:-1:2], edges[2::2], edges[-1] = ranges.starts[order], ranges.stops[order], 1 << inputs

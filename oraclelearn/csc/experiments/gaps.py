@@ -16,7 +16,9 @@ from oraclelearn.reports import COLOURS, Heading, Image, plot
 
 METHOD = (
     "A learner's need is the least sample, or number of queries, with which it reaches error ε in 90% of the "
-    "trials. Slopes are fitted on log-log axes. Low and high are the ends of 95% bootstrap intervals."
+    "trials. Slopes are fitted on log-log axes. Low and high are the ends of 95% bootstrap intervals. "
+    "The efficient learner decodes seeds from random examples, or in the curve 'queries' from points of its "
+    "choice. The unbounded learner searches for them."
 )
 CHECKS = (
     "Errors are computed from the masses of ranges. The last trial of each point was also tested on "
@@ -114,7 +116,7 @@ class _Result:
         table = [
             {sweep.axis: x, **{name: series[name][i] for name in series}} for i, x in enumerate(sweep.values)
         ]
-        return [Heading(sweep.title), Image(path, sweep.note), table]
+        return [Heading(f"Sweep {sweep.name}"), Image(path, sweep.note), table]
 
     def _draw(self, path: Path) -> None:
         x = np.array(self.sweep.values, float)

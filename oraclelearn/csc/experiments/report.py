@@ -13,7 +13,7 @@ Block = str | Heading | Image | Table
 
 CAVEAT = (
     "With a small key, the gap separates two specific learners and proves no hardness: "
-    "the key search that stands for unbounded time takes well under a second."
+    "the key search that stands for unbounded time has only 2^16 seeds to try."
 )
 
 

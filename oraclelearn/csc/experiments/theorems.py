@@ -144,6 +144,7 @@ def _query_gap(section: str, axis: str, values: Sequence[int], note: str = "", *
 
 
 _UNPROVED = "The sparse class is this project's repair of §5.3. Its lower bound is not proved."
+_UNIFORM_HALF = "Half the queries are uniform. At a small g2 many of those hit fields too, which helps."
 _FLOOR = (
     "As printed, §5.3 has no efficient learner for small ε: with ℓ of the t seeds decoded, the other fields "
     "leave an error near (t − ℓ + 1)/(8t) in Slice II alone, which is 0.109 for ℓ = 2 and t = 8. "
@@ -153,7 +154,7 @@ _FLOOR = (
 _QUERIES = [
     _query_gap("5.3-sparse", "g1", GAPS, _UNPROVED),
     _query_gap("5.3-sparse", "g2", GAPS, _UNPROVED),
-    _query_gap("5-query", "g2", (8, 16, 32, 64)),
+    _query_gap("5-query", "g2", (8, 16, 32, 64), _UNIFORM_HALF),
     # A bias near 1/2, as at g1 = 4, has almost no variance, and so is unduly easy to see.
     _query_gap("5.3-literal", "g1", (16, 32, 64, 128, 256), _FLOOR, goal_seeds=2),
 ]
