@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from oraclesolvers.bits import ones, pack
+import numpy as np
+
+from oraclesolvers.bits import from_matrix, ones, pack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build
 
@@ -37,6 +39,9 @@ class Cube(NamedTuple):
 
     def holds(self, x: int) -> bool:
         return x & self.mask == self.value
+
+    def random_points(self, count: int, inputs: int, rng: np.random.Generator) -> list[int]:
+        return [bits & ~self.mask | self.value for bits in from_matrix(rng.random((count, inputs)) < 0.5)]
 
     def literal(self, graph: Graph, x: Sequence[int]) -> int:
         return graph.all(x[i] ^ 1 ^ self.value >> i & 1 for i in ones(self.mask))

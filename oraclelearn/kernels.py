@@ -17,8 +17,6 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-PATIENCE_IF_CACHED, PATIENCE_IF_NOT = 0.1, 2.0  # seconds of plain Python before the switch
-
 _unregistered: list[Callable[..., Any]] = []
 _compile_seconds = 0.0
 
@@ -82,28 +80,33 @@ def _is_cached(function: Callable[..., Any]) -> bool:
     source = Path(function.__code__.co_filename)
     texts = [path.read_bytes() for path in [*sorted(source.parent.glob("*.py")), Path(__file__)]]
     digest = zlib.crc32(b"".join(text for text in texts if b"@subroutine" in text or b"@kernel" in text))
-    function.__qualname__ += f"_{digest:08x}"
+    function.__qualname__ = f"{function.__name__}_{digest:08x}"
     kept_elsewhere = "NUMBA_CACHE_DIR" in os.environ or not os.access(source.parent, os.W_OK)
     return kept_elsewhere or any(source.parent.glob(f"__pycache__/*.{function.__qualname__}-*.nbi"))
+
+
+def _patience(cached: bool) -> float:
+    """Seconds of plain Python before the switch: about what the switch will cost, or a fair part of it."""
+    return 2.0 if not cached else 0.0 if "numba" in sys.modules else 0.1
 
 
 def kernel(function: Function) -> Function:
     """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
     cached = _is_cached(function)
-    patience = PATIENCE_IF_CACHED if cached else PATIENCE_IF_NOT
+    spent = 0.0
     compiled = None
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
-        nonlocal patience, compiled
-        if compiled is None and (patience <= 0 or (cached and "numba" in sys.modules)):
+        nonlocal spent, compiled
+        if compiled is None and spent >= _patience(cached):
             compiled = _compile(function, arguments)
         if compiled is not None:
             return compiled(*arguments)
         start = time.perf_counter()
         with np.errstate(over="ignore"):  # machine words wrap round, as they do when compiled
             result = function(*arguments)
-        patience -= time.perf_counter() - start
+        spent += time.perf_counter() - start
         return result
 
     return run  # type: ignore[return-value]

@@ -5,21 +5,21 @@ from functools import partial
 import numpy as np
 
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
+from oraclelearn.classes.dnf import Dnf
 from oraclelearn.errors import InputError
 from oraclelearn.learners.base import Learner
 from oraclelearn.learners.cdnf import CdnfLearner
-from oraclelearn.learners.general import GeneralLearner
-from oraclelearn.teachers.oracle import Oracle
-from oraclelearn.version_spaces.base import VersionSpace
-from oraclelearn.classes.dnf import Dnf
 from oraclelearn.learners.cegis import CegisLearner
 from oraclelearn.learners.distinguishing import DistinguishingLearner
+from oraclelearn.learners.general import GeneralLearner
 from oraclelearn.learners.growing import GrowingLearner, SizeBySizeLearner
 from oraclelearn.learners.pointwise import PointwiseLearner
 from oraclelearn.learners.projective import ProjectiveLearner
 from oraclelearn.learners.stand_ins import has_mem
+from oraclelearn.teachers.oracle import Oracle
+from oraclelearn.version_spaces.base import VersionSpace
 from oraclelearn.version_spaces.dnf.bounded import BoundedDnfSpace
-from oraclelearn.version_spaces.dnf.space import holds_all
+from oraclelearn.version_spaces.dnf.probes import holds_all
 from oraclelearn.version_spaces.exact import ExactSpace, fits
 from oraclelearn.version_spaces.hash import HashSpace
 from oraclelearn.version_spaces.sample import SampleSpace

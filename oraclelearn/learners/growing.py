@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from oraclelearn.classes.base import ConceptClass, Unbounded
-from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.sizes import sizes
 from oraclelearn.errors import NotInClass
 from oraclelearn.learners.base import Hypothesis, Learner, Round

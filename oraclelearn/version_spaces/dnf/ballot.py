@@ -6,20 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oraclelearn.cubes import Cube
+from oraclelearn.version_spaces.dnf.lanes import FREE, Lanes
 from oraclelearn.version_spaces.dnf.population import P, Population
 from oraclelearn.version_spaces.dnf.state import Array
 from oraclesolvers.bits import from_matrix, to_matrix
 
 STARTS = 8  # of each of the two kinds
-AIM = P("AIM", 0.47)  # a little under half, since terms not yet found add to the ones
+POINT_AIM = P("AIM", 0.47)  # a little under half, since terms not yet found add to the ones
+CUBE_AIM = P("CAIM", 0.4)  # less still, since "no" comes with a counterexample
 CLOSE_ENOUGH = 0.05
 PROBES = 256
 
 
 class Split(NamedTuple):
-    x: int
+    cube: Cube
     share: float  # of the members, on the smaller side
-    origin: int  # the input from which the search came
 
 
 class Ballot:
@@ -46,28 +48,23 @@ class Ballot:
 
     def closest_to_majority(self) -> int:
         """The member that a counterexample is least likely to hit alone."""
-        lanes = self._lanes
-        votes = [lanes.voters(x[lanes.inputs].tolist()) for x in self._inside(self._doubtful_terms(PROBES))]
-        if not votes:
-            return 0
-        table = to_matrix(votes, lanes.stride * self.size)[:, lanes.stride - 1 :: lanes.stride]
-        lean = table.mean(axis=1) - 0.5
-        return int((lean @ table).argmax())
+        votes = self._lanes.votes(self._inside(self._doubtful_terms(PROBES)))
+        return int(((votes.mean(axis=1) - 0.5) @ votes).argmax())
 
-    def split(self) -> Split:
-        best = Split(0, 0.0, 0)
-        for x in self._starts():
-            (origin,) = from_matrix(x[None])
-            bits = x[self._lanes.inputs].tolist()
+    def split(self, freeing: bool) -> Split:
+        """A point or, with `freeing`, a cube."""
+        best, aim = Split(Cube(0, 0), 0.0), CUBE_AIM if freeing else POINT_AIM
+        for start in self._starts():
+            settings = start[self._lanes.inputs].tolist()
             for drift in (False, True):
-                votes = self._lanes.climb(bits, self.rng.permutation(len(bits)).tolist(), AIM * self.size, drift)
-                if abs(votes / self.size - AIM) < CLOSE_ENOUGH:
+                order = self.rng.permutation(len(settings)).tolist()
+                share = self._lanes.climb(settings, order, aim * self.size, freeing, drift) / self.size
+                if close := abs(share - aim) < CLOSE_ENOUGH:
                     break
-            share = min(votes, self.size - votes) / self.size
-            if share > best.share:
-                x[self._lanes.inputs] = bits
-                best = Split(from_matrix(x[None])[0], share, origin)
-            if best.share > AIM - CLOSE_ENOUGH:
+            if close or min(share, 1 - share) > best.share:
+                start[self._lanes.inputs] = settings
+                best = Split(Cube(*from_matrix(np.stack([start != FREE, start == 1]))), min(share, 1 - share))
+            if close:
                 break
         return best
 
@@ -90,47 +87,5 @@ class Ballot:
         return np.where(chosen != 0, chosen > 0, self.rng.integers(2, size=chosen.shape)).astype(np.uint8)
 
     @cached_property
-    def _lanes(self) -> "_Lanes":
-        return _Lanes(self.population.members.signs, self._keys != 0)
-
-
-class _Lanes:
-    """Every term of every member is one bit of an integer, so a vote takes a few operations.
-
-    Each member's bits end in a guard bit, which an addition carries into if any of its terms holds.
-    """
-
-    def __init__(self, signs: Array, needed: Array) -> None:
-        size, slots = needed.shape
-        self.stride = slots + 1
-        self.inputs = np.flatnonzero(signs[needed].any(axis=0))
-        lanes = np.zeros((len(self.inputs) + 1, size, self.stride), np.int8)
-        lanes[:-1, :, :-1] = signs[:, :, self.inputs].transpose(2, 0, 1)
-        lanes[-1, :, :-1] = needed
-        lanes = lanes.reshape(len(lanes), -1)
-        self._allowed = list(zip(from_matrix(lanes[:-1] <= 0), from_matrix(lanes[:-1] >= 0), strict=True))
-        (self._terms,) = from_matrix(lanes[-1:] > 0)
-        self._guards = sum(1 << member * self.stride + slots for member in range(size))
-        self._carry = (1 << size * self.stride) - 1 ^ self._guards
-
-    def voters(self, bits: list[int]) -> int:
-        holding = self._terms
-        for allowed, bit in zip(self._allowed, bits, strict=True):
-            holding &= allowed[bit]
-        return holding + self._carry & self._guards
-
-    def climb(self, bits: list[int], order: list[int], aim: float, drift: bool) -> int:
-        """Flip each bit that brings the vote nearer the aim. With `drift`, some that leave it alone as well."""
-        after = [self._terms]
-        for i in reversed(order):
-            after.append(after[-1] & self._allowed[i][bits[i]])
-        votes = (after.pop() + self._carry & self._guards).bit_count()
-        before = self._terms
-        for step, i in enumerate(order):
-            holding = before & after.pop() & self._allowed[i][bits[i] ^ 1]
-            flipped = (holding + self._carry & self._guards).bit_count()
-            if abs(flipped - aim) < abs(votes - aim) or (drift and flipped == votes and step & 1):
-                bits[i] ^= 1
-                votes = flipped
-            before &= self._allowed[i][bits[i]]
-        return votes
+    def _lanes(self) -> Lanes:
+        return Lanes(self.population.members.signs, self._keys != 0)

@@ -10,10 +10,10 @@ from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Protocol
 from oraclelearn.version_spaces.base import Choice
+from oraclelearn.version_spaces.dnf.ballot import Ballot
 from oraclelearn.version_spaces.dnf.population import Population
 from oraclelearn.version_spaces.dnf.space import DnfSpace
 from oraclelearn.version_spaces.symbolic import ConsistentNames
-from oraclesolvers.bits import from_matrix
 from oraclesolvers.limits import check_time
 
 ATTEMPTS = 4
@@ -44,9 +44,11 @@ class BoundedDnfSpace(DnfSpace):
                 if population.term_counts()[0] <= bound:
                     break
                 self._witness = self._missing_witness()
+                if self._witness is None and (split := Ballot(population).split(freeing=False)).share:
+                    self._witness = split.cube.value
                 if self._witness is not None:
                     break
-            elif self._asks_points() and failures < 2:
+            elif self._probes.asks_points and failures < 2:
                 population.terms = population.members.present.shape[1] + 1
                 continue
             if self._fit_by_sat(ATTEMPTS * CONFLICTS_PER_ATTEMPT << failures):
@@ -77,8 +79,7 @@ class BoundedDnfSpace(DnfSpace):
             witness = next(filter(between.holds, negatives), None)
             if witness is None:
                 cover = population.cover(member)
-                noise = from_matrix(self.rng.random((WITNESS_DRAWS, inputs)) < 0.5)
-                points = (bits & ~between.mask | between.value for bits in noise)
+                points = between.random_points(WITNESS_DRAWS, inputs, self.rng)
                 return next((x for x in points if not any(term.holds(x) for term in cover)), None)
             conflict[witness] = negated
         unit = "clause" if negated else "term"
@@ -87,7 +88,9 @@ class BoundedDnfSpace(DnfSpace):
     def _point_query(self) -> Choice | None:
         if self._witness is None:
             return super()._point_query()
-        return Choice(self._ask_about(self._witness, self._witness), 0.0)
+        query = self._probes.about(Cube.point(self._witness, self.concepts.inputs))
+        assert query is not None, "an answered point cannot still be missing"
+        return Choice(query, 0.0)
 
     def heaviest(self) -> tuple[int, float]:
         if self._witness is None:

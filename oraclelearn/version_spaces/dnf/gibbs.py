@@ -24,8 +24,9 @@ from oraclelearn.version_spaces.dnf.urn import draw_novelty, empty, hold, weigh_
 
 HOPELESS = 15  # errors more than the best option
 PENALTY = np.array([*(math.exp(-5.0 * count) for count in range(HOPELESS)), 0.0])
+DROP = 0.75  # the share of moves that start by dropping a literal
 EMPTY_SLOT = 0.1  # the prior chance of that
-COOLING, LEAST_ACTIVITY = 0.7, 0.1  # a term that stays as it is gets fewer visits
+FULL_ACTIVITY, COOLING, LEAST_ACTIVITY = 3.0, 0.7, 0.1  # a term that long stays as it is gets fewer visits
 REPAIR_SWEEPS = 5
 
 
@@ -52,8 +53,8 @@ def _append(s: Scratch, term: Array, width: int, i: int, positive: bool) -> int:
 @subroutine
 def _move(e: Examples, s: Scratch, term: Array, width: int, mass: float, tilt: float) -> int:
     """Drop at most one literal, then draw at most one by Gibbs weights. Returns the new width."""
-    drop = int(uniform(s.random) * (width + 1))
-    if drop < width:
+    if width and uniform(s.random) < DROP:
+        drop = int(uniform(s.random) * width)
         width -= 1
         term[s.literals[drop]] = 0
         s.literals[drop] = s.literals[width]
@@ -71,8 +72,8 @@ def _move(e: Examples, s: Scratch, term: Array, width: int, mass: float, tilt: f
         total += s.weights[i]
     for j in range(width):
         mass -= s.pull[0, s.literals[j]] + s.pull[1, s.literals[j]]
-    # One factor of width + 1 counts the orders of the literals; the rest balances the choice of the drop.
-    growth = tilt * width_weight(s, width + 1) / width_weight(s, width) * (width + 1) ** 2 / (width + 2)
+    balance = DROP / (1 - DROP) if width else DROP  # how this rest is reached from above, and from itself
+    growth = tilt * balance * width_weight(s, width + 1) / width_weight(s, width)
     stay = PENALTY[min(wrong - fewest, HOPELESS)] * mass / growth
     if uniform(s.random) * (total + stay) >= total:
         return width
@@ -152,10 +153,10 @@ def _visit(e: Examples, m: Members, s: Scratch, member: int, slot: int, repairin
     width = list_literals(s, term)
     hold(s, term, width, slot, False)
     mass = weigh_literals(s, m.novelty[member])
-    activity, present = 1.0, True
+    activity, present = FULL_ACTIVITY, True
     if anchor(e, s, slot) >= 0:
         before, tilt = _checksum(s, term, width), _expose(e, s, slot)
-        for _ in range(width + 2):
+        for _ in range(s.moves):
             width = _move(e, s, term, width, mass, tilt)
         if _checksum(s, term, width) == before:
             activity = max(LEAST_ACTIVITY, COOLING * m.activity[member, slot])

@@ -8,8 +8,9 @@ from oraclelearn.classes.dnf import Dnf
 from oraclelearn.errors import Stopped
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Protocol
-from oraclelearn.version_spaces.dnf.population import P, Population
-from oraclelearn.version_spaces.dnf.space import DnfSpace, holds_all
+from oraclelearn.version_spaces.dnf.population import Population
+from oraclelearn.version_spaces.dnf.probes import Probes, holds_all
+from oraclelearn.version_spaces.dnf.space import DnfSpace
 
 MARGIN = 3.0  # bits by which the other direction must be shorter to take the lead
 
@@ -41,6 +42,7 @@ class GrowingDnfSpace(DnfSpace):
             self._next_contest = 1 + int(seen * (2 if rival_bits > 1.5 * bits + 30 else 1.125))
             if rival_bits + MARGIN < bits:
                 self._populations.reverse()
+                self._probes = Probes(self.protocol, self.leader.negated)
                 bits = rival_bits
         if bits == math.inf:
             raise Outgrown(f"the answers need more than {self._max_literals:,} literals")

@@ -12,6 +12,7 @@ from oraclelearn.version_spaces.dnf.state import Array, Examples, Members, Scrat
 from oraclesolvers.bits import from_matrix, to_matrix
 from oraclesolvers.limits import check_time
 
+
 def P(name, default):
     return type(default)(os.environ.get(name, default))
 
@@ -56,7 +57,7 @@ class Population:
         """Move every member on. On success all fit the examples; on failure the better half carries on."""
         for _ in range(attempts):
             self._make_room()
-            scratch = Scratch.of(self._examples, self.members.present.shape[1], self.max_width, self.rng)
+            scratch = Scratch.of(self._examples, self.members, self.max_width, self.rng)
             sweeps = P("SWEEPS", 2 if self.inputs <= 16 else 3 if self.inputs <= 64 else 4)
             for first in range(0, self.size, BATCH):
                 check_time()
@@ -81,7 +82,7 @@ class Population:
         high, used = (to_matrix([cube[side] for cube in cover], self.inputs).astype(np.int8) for side in (1, 0))
         members.signs[:, : len(cover)] = 2 * high - used
         members.present[:, : len(cover)] = True
-        evolve(self._examples, members, Scratch.of(self._examples, slots, self.max_width, self.rng), 0, self.size, 0, 0)
+        evolve(self._examples, members, Scratch.of(self._examples, members, self.max_width, self.rng), 0, self.size, 0, 0)
 
     def term_counts(self) -> Array:
         return (self.members.anchor >= 0).sum(axis=1)

@@ -36,7 +36,7 @@ class Members(NamedTuple):
     signs: Array  # [member, slot, input]: 1 for a positive literal, -1 for a negative one, else 0
     present: Array  # [member, slot]
     anchor: Array  # [member, slot]: an example that needs the term, or -1
-    activity: Array  # [member, slot]: the chance that a sweep visits the term
+    activity: Array  # [member, slot]: the chance, capped at 1, that a sweep visits the term
     novelty: Array  # [member]: the urn's weight for an input that no term uses
     errors: Array  # [member]
     bits: Array  # [member]: the description length of the needed terms
@@ -60,6 +60,7 @@ class Members(NamedTuple):
 class Scratch(NamedTuple):
     """The one member that is being worked on."""
 
+    moves: int  # in a visit; were it to follow the term's own width, narrow terms would be favoured
     random: Array  # the generator's state
     covered: Array  # [slot, word]
     once: Array  # examples that at least one term covers
@@ -74,9 +75,11 @@ class Scratch(NamedTuple):
     weights: Array
 
     @classmethod
-    def of(cls, examples: Examples, slots: int, max_width: int, rng: np.random.Generator) -> "Scratch":
+    def of(cls, examples: Examples, members: Members, max_width: int, rng: np.random.Generator) -> "Scratch":
         words, inputs = examples.columns.shape
+        slots, needed = members.present.shape[1], members.anchor >= 0
         return cls(
+            2 + int(np.count_nonzero(members.signs[needed])) // max(1, int(needed.sum())),
             rng.integers(2**63, size=1),
             np.zeros((slots, words), np.int64),
             *np.zeros((3, words), np.int64),

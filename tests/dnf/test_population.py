@@ -1,0 +1,73 @@
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from benchmarks.targets import random_dnf
+from oraclelearn import kernels
+from oraclelearn.cubes import Cube, cover_circuit
+from oraclelearn.version_spaces.dnf import gibbs, population
+from oraclelearn.version_spaces.dnf.ballot import Ballot
+from oraclelearn.version_spaces.dnf.population import Population
+
+
+def fitted(target, count, seed, terms=None, width=None, negated=False):
+    rng = random.Random(seed)
+    examples = [(x, bool(target(x))) for x in {rng.getrandbits(target.inputs) for _ in range(count)}]
+    members = Population(target.inputs, terms, width, negated, np.random.default_rng(seed))
+    members.add(examples, ())
+    assert members.refit(200)
+    return members, examples
+
+
+@pytest.mark.parametrize(
+    ("terms", "width", "negated"), [(None, None, False), (None, None, True), (3, 3, False)]
+)
+def test_every_member_fits_every_example_and_the_bounds(terms, width, negated):
+    members, examples = fitted(random_dnf(70, 3, 3, 1), 100, 1, terms, width, negated)
+    for member in range(members.size):
+        cover = members.cover(member)
+        assert all(any(cube.holds(x) for cube in cover) == (value != negated) for x, value in examples)
+        assert terms is None or (len(cover) <= terms and all(cube.width <= width for cube in cover))
+
+
+def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch):
+    covers = []
+    for patience in (float("inf"), 0):
+        monkeypatch.setattr(kernels, "_patience", lambda cached, seconds=patience: seconds)
+        monkeypatch.setattr(population, "evolve", kernels.kernel(gibbs.evolve.__wrapped__))
+        members, _ = fitted(random_dnf(7, 2, 3, 0), 90, 0)
+        covers.append(([members.cover(i) for i in range(members.size)], members.members.bits.tolist()))
+    assert covers[0] == covers[1]
+
+
+def test_one_term_is_drawn_by_its_prior():
+    """Given one positive, a term of width w has the prior's weight times 2^-w, whichever inputs it takes."""
+    members = Population(4, 1, None, False, np.random.default_rng(0))
+    members.add([(0b1111, True)], ())
+    seen = Counter()
+    for _ in range(600):
+        assert members.refit(10)
+        seen.update(members.cover(i)[0].mask for i in range(members.size))
+    prior = [0.03, *(0.7 / (width + 2) ** 1.5 / 2**width for width in range(1, 5))]
+    for mask in range(16):
+        width = mask.bit_count()
+        expected = prior[width] / sum(prior) / (1, 4, 6, 4, 1)[width]
+        assert seen[mask] / seen.total() == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("freeing", [False, True])
+def test_a_split_is_as_even_as_it_says(freeing):
+    members, _ = fitted(random_dnf(20, 3, 3, 2), 25, 2)
+    cube, share = Ballot(members).split(freeing)
+    covers = [members.cover(i) for i in range(members.size)]
+    inside = sum(any(t.mask & ~cube.mask == 0 and t.holds(cube.value) for t in cover) for cover in covers)
+    assert share == min(inside, members.size - inside) / members.size > 0.3
+
+
+def test_repair_ends_where_each_added_literal_costs_more_errors_than_it_mends():
+    symmetric = cover_circuit([Cube.point(x, 9) for x in range(512) if 3 <= x.bit_count() <= 6], 9)
+    for seed in range(3):
+        members, _ = fitted(symmetric, 120, seed)
+        assert not members.members.errors.any()
