@@ -29,7 +29,7 @@ def random_junta(junta: Junta, seed: int) -> Circuit:
 
 
 def main(full: bool) -> None:
-    few, limit = (10, 60) if full else (2, 5)
+    few, limit = (10, 60) if full else (2, 8)
     warm_up(Junta(40, 3), random_junta(Junta(40, 3), 0))
     header("Inputs, k", "Seeds", "log2 concepts", "mem", "Distinguishing inputs", "mem+eq", "CEGIS")
     for inputs, k, seeds in [(9, 3, 20 * few), (30, 3, few), (100, 4, few), (40, 6, few), (1000, 3, few)]:

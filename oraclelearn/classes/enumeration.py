@@ -4,7 +4,7 @@ Names grow a bit at a time. Three-valued simulation of `valid` drops a prefix th
 so the work follows the number of names and not 2^name_bits.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -103,7 +103,7 @@ class _Same:
     concepts: ConceptClass
 
     def _key(self) -> object:
-        return self.concepts if type(self.concepts).__hash__ else id(self.concepts)
+        return self.concepts if isinstance(self.concepts, Hashable) else id(self.concepts)
 
     def __hash__(self) -> int:
         return hash(self._key())

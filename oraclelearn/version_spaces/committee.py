@@ -71,7 +71,7 @@ class Committee:
             tables = self._tally.tables
             first, counts = distinct_rows(tables)
             rows = np.flatnonzero((tables == tables[first[counts.argmax()]]).all(axis=1))
-            group = [self.names[row] for row in rows]
+            group = [self.names[row] for row in rows.tolist()]
             missed = self._disagreements(group) if self._proving and not self._points.complete else []
             if not missed:
                 return group

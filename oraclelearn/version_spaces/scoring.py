@@ -44,7 +44,7 @@ def pack_words(rows: NDArray[np.bool_]) -> Words:
 def satisfies(tables: Words, claim: Words) -> NDArray[np.bool_]:
     """Which of the concepts make the claim true. Leading axes broadcast."""
     one, zero = np.split(claim, 2, axis=-1)
-    return ~(one & ~tables | zero & tables).any(axis=-1)
+    return np.logical_not((one & ~tables | zero & tables).any(axis=-1))
 
 
 class Tally:

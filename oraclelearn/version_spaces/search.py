@@ -30,18 +30,23 @@ def best_query(voters: Electorate, protocol: Protocol, listing: bool = True) -> 
     On all points, with hypotheses that are unbounded or can be listed, a small search finds the best query
     there is.
     """
-    if voters.tally.kept_by_mem[voters.tally.best_point] == 1:
+    larger_side = voters.tally.kept_by_mem[voters.tally.best_point]
+    if larger_side == 1:
         return None
     proposals = Proposals(voters, protocol.hypotheses, listing)
     winner, best_rate = None, 0.0
+
+    def rate(query_type: QueryType, kept: float) -> float:
+        return -math.log2(kept) / protocol.cost(query_type)
+
     for query_type in protocol.types:
-        if query_type == EQ and protocol.eq_by_tests:
-            continue  # a random test is no better than the best Mem query
+        # Random tests are no better than the best Mem. Any Eq may keep the smaller side of its point.
+        if query_type == EQ and (protocol.eq_by_tests or rate(EQ, 1 - larger_side) <= best_rate):
+            continue
         for kept, realise in _offers(voters, proposals, query_type):
             check_time()
-            rate = -math.log2(kept) / max(protocol.cost(query_type), 1e-9)
-            if rate > best_rate * (1 + 1e-9) and (choice := realise()):
-                winner, best_rate = choice, rate
+            if rate(query_type, kept) > best_rate * (1 + 1e-9) and (choice := realise()):
+                winner, best_rate = choice, rate(query_type, kept)
     return winner
 
 
@@ -90,8 +95,10 @@ def _offer(voters: Electorate, query_type: QueryType, candidates: Candidates) ->
     def realise() -> Choice | None:
         row = int(rows[which])
         hypothesis = candidates.circuit(row)
+        if hypothesis is None:
+            return None
         query = Query(query_type, None, hypothesis, cubes[cube] if query_type.takes_cube else None)
-        return hypothesis and Choice(query, 1 - kept, candidates.name(row))
+        return Choice(query, 1 - kept, candidates.name(row))
 
     return kept, realise
 

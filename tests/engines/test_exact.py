@@ -52,7 +52,8 @@ def test_the_query_is_the_best_there_is(query_type, hypothesis_class):
         best = max(goodness(query, concepts.rows) for query in every_query(query_type, 3, allowed))
         space = exact_space(concepts, [query_type], hypotheses[hypothesis_class])
         if best == 0:
-            pytest.raises(Stopped, space.good_query)
+            with pytest.raises(Stopped):
+                space.good_query()
             continue
         choice = space.good_query()
         assert choice.goodness == pytest.approx(best)

@@ -24,13 +24,12 @@ class JuntaWalker(Walker):
         self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
     ) -> list[int | None]:
         found = []
-        for name, coldness, *examples in zip(
-            names, self.schedule(effort, len(names), rng), *packed, strict=True
-        ):
+        schedule = self.schedule(effort, len(names), rng)
+        for name, coldness, columns, ones, zeros in zip(names, schedule, *packed, strict=True):
             check_time()
             chosen = np.array(self.concepts.decode(name)[0], np.int64)
             table = rng.integers(2, size=1 << len(chosen))  # rows that no example reaches stay random
-            is_found = _anneal(chosen, table, *examples, coldness, rng.random(len(coldness)))
+            is_found = _anneal(chosen, table, columns, ones, zeros, coldness, rng.random(len(coldness)))
             found.append(self.concepts.encode(chosen.tolist(), pack(table)) if is_found else None)
         return found
 

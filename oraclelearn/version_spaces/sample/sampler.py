@@ -49,7 +49,7 @@ class Sampler:
         examples = self.constraints.examples
         tables = Points.of(self.concepts.inputs, [x for x, _ in examples]).tables(self.concepts, names)
         right = (tables == to_words([pack(value for _, value in examples)], len(examples))).all(axis=1)
-        return [names[i] for i in np.flatnonzero(right) if self._keeps_claims(names[i])]
+        return [names[i] for i in np.flatnonzero(right).tolist() if self._keeps_claims(names[i])]
 
     def walk(self, names: Sequence[int], effort: int = 1) -> list[int]:
         """Where walks from these names end, for those that find a consistent one."""
