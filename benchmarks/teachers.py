@@ -2,12 +2,13 @@
 
 import random
 import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
+from benchmarks.tables import header, row, wants_full
 from oraclelearn import FlagTeacher, learn
 from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.formats import Netlist, names
@@ -15,7 +16,6 @@ from oraclelearn.protocols import EQ, Query
 from oraclelearn.teachers.circuit import CircuitTeacher
 from oraclesolvers.sat import difference
 
-SCALE = 5 if "--full" in sys.argv else 1
 INPUTS, TERMS, WIDTH = 48, 450, 24  # about 10,000 gates, and differences too rare for random simulation
 FLAGS = [f"--flag{i}" for i in range(30)]
 FAST = {"learner": "cdnf"}  # thinks the least, which leaves the teacher's share
@@ -34,13 +34,13 @@ def per_query(run, clock=time.process_time):
     return (clock() - start) / (result.queries.total + result.checks.total)
 
 
-def circuit_rows():
+def circuit_rows(scale):
     rng = random.Random(0)
     masks = [sum(1 << i for i in rng.sample(range(INPUTS), WIDTH)) for _ in range(TERMS)]
     cover = [Cube(mask, mask & rng.getrandbits(INPUTS)) for mask in masks]
     target = cover_circuit(cover, INPUTS)
     teacher = CircuitTeacher(Netlist(target, names.input_names(INPUTS), ("f",)))
-    growing = [cover_circuit(cover[:size], INPUTS) for size in range(TERMS - 40 * SCALE, TERMS)]
+    growing = [cover_circuit(cover[:size], INPUTS) for size in range(TERMS - 40 * scale, TERMS)]
     ours = each(lambda h: teacher.counterexample(Query(EQ, hypothesis=h), 0), growing)
     size = f"{len(target.gates):,} gates"
     yield (
@@ -49,7 +49,7 @@ def circuit_rows():
         "a fresh SAT call, any counterexample",
         each(partial(difference, target), growing),
     )
-    points = [rng.getrandbits(INPUTS) for _ in range(2000 * SCALE)]
+    points = [rng.getrandbits(INPUTS) for _ in range(2000 * scale)]
     each(teacher.member, points)  # loads the kernel
     yield f"Mem, {size}, CPU", each(teacher.member, points), "plain simulation", each(target, points[:100])
 
@@ -77,7 +77,7 @@ def black_box_rows():
 
 
 if __name__ == "__main__":
-    print("| One query | ms | Baseline | ms |\n|---|--:|---|--:|")
-    for rows in (circuit_rows, black_box_rows):
-        for case, ours, baseline, theirs in rows():
-            print(f"| {case} | {1000 * ours:.3g} | {baseline} | {1000 * theirs:.3g} |", flush=True)
+    scale = 5 if wants_full(__doc__) else 1
+    header("One query", "ms", "Baseline", "ms")
+    for case, ours, baseline, theirs in chain(circuit_rows(scale), black_box_rows()):
+        row(case, f"{1000 * ours:.3g}", baseline, f"{1000 * theirs:.3g}")

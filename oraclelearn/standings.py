@@ -63,12 +63,14 @@ class Standings:
 
     def tidy(self, j: int) -> bool:
         """Turn the hypothesis into a reduced member of the class, unless that is too large."""
+        output = self.outputs[j]
+        found = "proved as a circuit" if output.status == Status.PROVED else "learned as a circuit"
+        self.set([j], Status.STOPPED, found)  # in case the time runs out
         try:
-            self.outputs[j] = tidied(self.outputs[j], self._concepts, self._labels)
+            self.outputs[j] = tidied(output, self._concepts, self._labels)
         except Undecided as error:
             check_time()
-            found = "proved" if self.outputs[j].status == Status.PROVED else "learned"
-            self.too_large([j], f"{found} as a circuit, but {error}")
+            self.too_large([j], f"{found}, but {error}")
             return False
         return True
 

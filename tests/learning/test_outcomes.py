@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from oraclelearn import InputError, Teacher, TeacherError, learn
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.sketch import Sketch
 from oraclelearn.classes.table import Table
+from oraclelearn.covers import cover_of
 from oraclelearn.formats import Netlist, parse_expression
 from oraclelearn.teachers.circuit import CircuitTeacher
 from oraclesolvers.bits import pack, unpack
@@ -182,9 +184,10 @@ def test_a_learners_size_limit_stops_one_output_with_advice(monkeypatch):
     assert learn(target, concepts="parity", only="f0").status == "proved"
 
 
-def test_a_function_whose_dnf_is_too_large_is_kept_as_a_circuit():
-    text = " & ".join(f"(a{i} | b{i})" for i in range(14))  # 2^14 terms
-    result = learn(text, learner="cdnf-complement")
+def test_a_function_whose_dnf_is_too_large_is_kept_as_a_circuit(monkeypatch):
+    monkeypatch.setattr("oraclelearn.finishing.cover_of", partial(cover_of, limit=7))
+    text = "(a | b) & (c | d) & (e | f)"  # 8 terms
+    result = learn(text, learner="cdnf")
     assert result.status == "stopped" and "proved as a circuit" in result.note
     assert difference(result.circuit, parse_expression(text).circuit) is None
 
