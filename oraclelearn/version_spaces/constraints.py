@@ -4,9 +4,11 @@ A confirmed claim constrains a concept at every x. It is instantiated lazily: a 
 yields a point, and that point becomes one more example.
 """
 
+import numpy as np
+
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Query
-from oraclesolvers.bits import ones, pack, truth_columns
+from oraclesolvers.bits import ones, pack, to_matrix, truth_columns
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.sat import CircuitSolver
@@ -14,6 +16,7 @@ from oraclesolvers.sat import CircuitSolver
 Example = tuple[int, bool]
 
 TABLE_INPUTS = 16
+GOLDEN_RATIO = 0.618033988749895  # its multiples spread evenly over [0, 1)
 
 
 class Constraints:
@@ -73,7 +76,7 @@ class _TableSets:
     """Sets of points as truth tables."""
 
     def __init__(self, inputs: int) -> None:
-        self._columns, self._size, self._start = truth_columns(inputs), 1 << inputs, 0
+        self._columns, self._size, self._luck = truth_columns(inputs), 1 << inputs, 0.0
 
     def of(self, circuit: Circuit) -> list[int]:
         return circuit.simulate(self._columns, self.others(0))
@@ -88,9 +91,12 @@ class _TableSets:
         return a & ~b
 
     def point(self, points: int) -> int | None:
-        """The search starts at a new place each time: fewer points are needed if they are spread out."""
-        start = self._start = (self._start + 0x9E3779B1) % self._size
-        return start + next(ones(points >> start)) if points >> start else next(ones(points), None)
+        """One from anywhere in the set. With the least, a search can creep along a range point by point."""
+        if not points:
+            return None
+        self._luck = (self._luck + GOLDEN_RATIO) % 1
+        members = np.flatnonzero(to_matrix([points], self._size))
+        return int(members[int(self._luck * len(members))])
 
 
 class _SatSets:

@@ -11,6 +11,7 @@ from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.enumeration import enumerate_concepts
 from oraclelearn.classes.junta import Junta
+from oraclelearn.classes.simple import MonotoneDnf
 from oraclelearn.classes.table import table_circuit
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import SUB, SUP, Query
@@ -137,3 +138,20 @@ def test_a_black_box_is_tested_when_the_proof_is_out_of_reach(monkeypatch):
     result = learn(lambda x: (x[0] and x[1]) != (x[7] or x[9]), inputs=14, concepts="circuit:gates=3")
     assert result.status == "tested"
     assert all(result.circuit(x) == ((x & 3 == 3) != (x & 0x280 != 0)) for x in range(1024))
+
+
+def test_breaches_come_from_all_over_a_claimed_range():
+    claimed = table_circuit((1 << 64) - 1 << 1000, 12)
+    checker = constraints.Constraints(12, Evidence(confirmed=[Query(SUB, hypothesis=claimed)]))
+    points = [checker.breach(table_circuit(0, 12))[0] for _ in range(10)]
+    assert {(x - 1000) // 16 for x in points} == {0, 1, 2, 3}
+
+
+def test_sub_and_sup_do_not_remove_rivals_one_by_one():
+    """Thousands of second terms are possible, and one Sup rules them all out."""
+    concepts = MonotoneDnf(14, 2)
+    result = learn(
+        "x0 & x1", inputs=[f"x{i}" for i in range(14)], concepts=concepts, protocol="sub+sup", max_queries=60
+    )
+    assert result.circuit.truth_tables() == [int("1000" * 4096, 2)]
+    assert result.status != "stopped"

@@ -23,6 +23,7 @@ from oraclesolvers.limits import check_time
 from oraclesolvers.sat import difference
 
 MEMBERS, ENOUGH_SURVIVORS = 48, 32
+NEARLY_UNANIMOUS = 0.9
 EFFORT_BEFORE_QUERIES, EFFORT_BEFORE_TESTS = 2, 64  # spent on proving that one concept is left
 
 
@@ -152,12 +153,16 @@ class SampleSpace(VersionSpace):
         ]
 
     def good_query(self) -> Choice:
-        if choice := self._committee.best_query():
-            return choice
-        name, _ = self.heaviest()
-        if confirmations := self._confirmations(self.concepts.concept(name)):
+        name, bias = self.heaviest()
+        # Rivals can be too many to remove one at a time, while Sub and Sup of the right name remove them all.
+        confirm_first = bias > NEARLY_UNANIMOUS and EQ not in self.protocol
+        choice = None if confirm_first else self._committee.best_query()
+        if choice is None and (confirmations := self._confirmations(self.concepts.concept(name))):
             return Choice(confirmations[0], 0.0, name)
-        raise no_query(self.protocol)
+        choice = choice or self._committee.best_query()
+        if choice is None:
+            raise no_query(self.protocol)
+        return choice
 
 
 def _decider(concepts: ConceptClass, evidence: Evidence) -> ConsistentNames | JuntaScan:
