@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.dnf import Dnf
+from oraclelearn.cubes import Cube
+from oraclesolvers.bits import pack, unpack
 from oraclesolvers.circuit import TRUE
 from oraclesolvers.graph import Graph
 from oraclesolvers.words import at_most, equal, less
@@ -63,6 +65,14 @@ class MonotoneDnf(ConceptClass):
     def canonical(self, graph: Graph, name: Sequence[int]) -> int:
         """Terms are sorted, and only an absent one repeats."""
         return graph.all(graph.or_(less(graph, a, b), b[-1]) for a, b in pairwise(self._terms(name)))
+
+    def formula(self, name: int, labels: Sequence[str]) -> str:
+        """Without the terms that a shorter one absorbs."""
+        from oraclelearn.formula import cover_formula
+
+        terms = {pack(used) for *used, absent in self._terms(unpack(name, self.name_bits)) if not absent}
+        primes = (term for term in terms if not any(other & term == other != term for other in terms))
+        return cover_formula((Cube(term, term) for term in primes), labels)
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,10 @@ def test_formulas_read_back(spec):
         assert read_target(f"(a & b & c & 0) | {formula}").circuit.truth_tables() == [listed.table(index)]
 
 
+def test_an_absorbed_term_is_not_printed():
+    assert parse_class("monotone-dnf:terms=3", 3).formula(0b0100_0111_0011, "abc") == "(a & b) | c"
+
+
 def test_there_are_1882_threshold_functions_of_four_inputs():
     assert len(enumerate_concepts(parse_class("threshold:weight=3", 4))) == 1882  # OEIS A000609
 
