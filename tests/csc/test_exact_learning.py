@@ -6,7 +6,7 @@ from oraclelearn.csc.catalog import parse
 
 
 @pytest.mark.parametrize("protocol", ["mem+eq", "sub+sup"])
-@pytest.mark.parametrize("spec", ["3.1", "4.1", "4.2,n=12,cells=4", "6"])
+@pytest.mark.parametrize("spec", ["3.1", "4.1", "4.2", "6"])
 def test_the_general_dimension_learner_learns_tiny_concepts_exactly(spec, protocol):
     concepts = parse(spec)
     name, points = concepts.random_name(np.random.default_rng(0)), range(1 << concepts.inputs)
