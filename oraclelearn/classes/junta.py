@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.classes.table import look_up
 from oraclelearn.covers import reduce_cover
 from oraclelearn.cubes import Cover, Cube
 from oraclelearn.errors import InputError
@@ -13,7 +12,7 @@ from oraclelearn.formula import cover_formula
 from oraclesolvers.bits import ones, unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build
-from oraclesolvers.words import less, select
+from oraclesolvers.words import less, look_up, select
 
 MAX_K = 16
 

@@ -9,7 +9,7 @@ from oraclelearn.errors import InputError
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build
-from oraclesolvers.words import less, select
+from oraclesolvers.words import less, look_up, select
 
 MAX_INPUTS = 20
 
@@ -41,17 +41,6 @@ class Table(ConceptClass):
 
     def concept(self, name: int) -> Circuit:
         return table_circuit(self.rows[name], self.inputs)
-
-
-def look_up(graph: Graph, table: int, x: Sequence[int]) -> int:
-    """Bit x of a truth table, by Shannon expansion that stops at constant parts."""
-    if table in (0, (1 << (1 << len(x))) - 1):
-        return table & 1
-    half = 1 << len(x) - 1
-    high, low = table >> half, table & (1 << half) - 1
-    if high == low:
-        return look_up(graph, low, x[:-1])
-    return graph.mux(x[-1], look_up(graph, high, x[:-1]), look_up(graph, low, x[:-1]))
 
 
 def table_circuit(table: int, inputs: int) -> Circuit:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
 
 from oraclelearn.formats.netlist import Netlist
 from oraclelearn.formats.network import Network, Operation, sequential
 from oraclelearn.formats.text import content_lines, excerpt, fault
-from oraclelearn.formats.truth import table_literal
 from oraclesolvers.circuit import FALSE, TRUE
 from oraclesolvers.graph import Graph
+from oraclesolvers.words import look_up
 
 _NAME = r"[^\s=,()]+"
 _PORT = re.compile(rf"(INPUT|OUTPUT)\s*\(\s*({_NAME})\s*\)", re.IGNORECASE)
@@ -57,7 +56,7 @@ def _operation(kind: str, table: str | None, operands: int, line: int) -> Operat
     if kind == "LUT" and table:  # as ABC writes: y = LUT 0x8 (a, b)
         if operands > MAX_LUT_INPUTS or int(table, 16) >> (1 << operands):
             raise fault(line, f"a LUT has n ≤ {MAX_LUT_INPUTS} operands and a table of 2^n bits")
-        return partial(table_literal, table=int(table, 16))
+        return lambda graph, x: look_up(graph, int(table, 16), x)
     if kind not in _GATES or table:
         raise fault(line, f"the gate {excerpt(kind)} is none of {', '.join(_GATES)} and LUT 0x…")
     operation, takes = _GATES[kind]

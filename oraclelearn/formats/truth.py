@@ -1,14 +1,13 @@
 """Truth tables, one output a line. Read as a binary number, a line has the value at the point m in bit m."""
 
-from collections.abc import Sequence
-from functools import cache
 
 from oraclelearn.covers import truth_table
 from oraclelearn.errors import InputError
 from oraclelearn.formats import names
 from oraclelearn.formats.netlist import Netlist
 from oraclelearn.formats.text import MAX_PORTS, content_lines, fault
-from oraclesolvers.graph import Graph, build, output_of
+from oraclesolvers.graph import build, output_of
+from oraclesolvers.words import look_up
 
 MAX_TRUTH_INPUTS = 22
 
@@ -35,22 +34,8 @@ def parse_truth(text: str) -> Netlist:
     inputs, tables = parse_tables(text)
     if len(tables) > MAX_PORTS:
         raise fault(MAX_PORTS + 1, f"there are more outputs than the limit of {MAX_PORTS:,}")
-    circuit = build(inputs, lambda graph, x: [table_literal(graph, x, table) for table in tables])
+    circuit = build(inputs, lambda graph, x: [look_up(graph, table, x) for table in tables])
     return Netlist(circuit, names.input_names(inputs), names.output_names(len(tables)))
-
-
-def table_literal(graph: Graph, x: Sequence[int], table: int) -> int:
-    """Shannon expansion in which equal subtables share their gates."""
-
-    @cache
-    def expand(table: int, n: int) -> int:
-        if not n:
-            return table
-        half = 1 << n - 1
-        high, low = expand(table >> half, n - 1), expand(table & (1 << half) - 1, n - 1)
-        return graph.xor(x[n - 1], low) if high == low ^ 1 else graph.mux(x[n - 1], high, low)
-
-    return expand(table, len(x))
 
 
 def check_truth_inputs(inputs: int) -> None:

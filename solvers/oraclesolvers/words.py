@@ -1,6 +1,7 @@
 """Circuits on lists of literals: counting, comparison and selection. Numbers have their lowest bit first."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from oraclesolvers.circuit import FALSE, TRUE
 from oraclesolvers.graph import Graph
@@ -38,3 +39,16 @@ def select(graph: Graph, address: Sequence[int], options: Sequence[int]) -> int:
         level += [FALSE] * (len(level) % 2)
         level = [graph.mux(bit, high, low) for low, high in zip(level[::2], level[1::2], strict=True)]
     return level[0]
+
+
+def look_up(graph: Graph, table: int, x: Sequence[int]) -> int:
+    """Bit x of a truth table, by a Shannon expansion in which equal subtables share their gates."""
+
+    @cache
+    def expand(table: int, n: int) -> int:
+        if not n:
+            return table
+        half = 1 << n - 1
+        return graph.mux(x[n - 1], expand(table >> half, n - 1), expand(table & (1 << half) - 1, n - 1))
+
+    return expand(table, len(x))

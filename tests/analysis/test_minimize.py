@@ -14,7 +14,7 @@ from oraclelearn.analysis.minimize.rewriting import rewritten
 from oraclelearn.analysis.minimize.specification import Specification
 from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.enumeration import enumerate_concepts
-from oraclelearn.classes.table import look_up, table_circuit
+from oraclelearn.classes.table import table_circuit
 from oraclelearn.cli import main
 from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.errors import NotInClass
@@ -22,6 +22,7 @@ from oraclelearn.formats import Netlist, read_netlist
 from oraclesolvers.circuit import AND, XOR, Circuit
 from oraclesolvers.graph import build
 from oraclesolvers.sat import difference, new_backend
+from oraclesolvers.words import look_up
 
 FULL_ADDER = [0b10010110, 0b11101000]
 

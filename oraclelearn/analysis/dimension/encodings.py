@@ -2,12 +2,11 @@
 
 from oraclelearn.analysis.dimension.game import Game
 from oraclelearn.analysis.dimension.general import SchemeSearch
-from oraclelearn.classes.table import look_up
 from oraclesolvers.bits import unpack
 from oraclesolvers.cnf import Cnf
 from oraclesolvers.graph import Graph
 from oraclesolvers.quantified import Qbf
-from oraclesolvers.words import less, select
+from oraclesolvers.words import less, look_up, select
 
 
 def dimension_cnf(game: Game, d: int) -> Cnf:
