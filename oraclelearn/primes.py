@@ -86,6 +86,7 @@ class SatPrimes:
         for cube in ordered:
             earlier.append(self.graph.or_(earlier[-1], cube.literal(self.graph, self.x)))
         solver, kept = CircuitSolver(self.graph), []
+        solver.encode_all(earlier)  # met one by one from the end, each would become a wide OR of its own
         for i, cube in reversed(list(enumerate(ordered))):
             if self._solve(solver, [earlier[i] ^ 1, *self._literals(cube)]):
                 kept.append(cube)

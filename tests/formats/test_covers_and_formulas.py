@@ -8,7 +8,9 @@ from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.errors import Stopped
 from oraclelearn.formats import parse_expression, read_netlist
 from oraclelearn.formula import circuit_formula, cover_formula
+from oraclelearn.primes import SatPrimes
 from oraclesolvers.bits import ones
+from oraclesolvers.calls import observing
 from oraclesolvers.graph import Graph, build
 from oraclesolvers.limits import time_limit
 from oraclesolvers.sat import difference
@@ -38,6 +40,14 @@ def test_covers_are_prime_and_irredundant(route, random_netlist):
             assert table_of(set(cover) - {cube}, n) != table
             for i in ones(cube.mask):
                 assert table_of([Cube(cube.mask ^ 1 << i, cube.value & ~(1 << i))], n) & ~table
+
+
+def test_dropping_redundant_terms_takes_linearly_many_clauses():
+    cover = random_cover(random.Random(0), range(40), 300, 5)
+    sizes = []
+    with observing(lambda call: sizes.append(sum(map(len, call.problem().clauses))), problems=True):
+        SatPrimes(cover_circuit(cover, 40)).irredundant(cover)
+    assert 0 < sizes[-1] < 60 * len(cover)
 
 
 def test_a_table_made_in_slices(monkeypatch, random_netlist):
