@@ -149,4 +149,4 @@ def _scatter(axes: Any, race: Race, first: Sequence[Run], second: Sequence[Run])
         xlabel=plain(f"{first[0].solver}, CPU seconds"), ylabel=plain(f"{second[0].solver}, CPU seconds")
     )
     if 1 < len(families) <= MAX_FAMILY_PLOTS:
-        axes.legend(points, map(plain, families), fontsize=8)
+        axes.legend(points, map(plain, families), fontsize=8, loc="upper left", borderaxespad=2)

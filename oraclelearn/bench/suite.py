@@ -103,6 +103,10 @@ def record_run(target: Any, out: str | Path, *, max_calls: int = 1000, **options
 
     with recording(out) as records, observing(stop_when_full):
         learn(target, **options)
+    if not records:
+        raise InputError(
+            "the run called no solver, as simulation was enough; try a larger target or --engine hash"
+        )
     entries = [
         Entry(record.path.name, level_name(record.level), record.verdict.value, "the run's own solver")
         for record in records

@@ -68,7 +68,7 @@ def _spawn(command: Sequence[str], output: int, errors: int) -> int:
     actions = [(os.POSIX_SPAWN_DUP2, output, 1), (os.POSIX_SPAWN_DUP2, errors, 2)]
     defaults = [signal.SIGPIPE, signal.SIGXFSZ]  # which Python ignores
     return os.posix_spawnp(
-        command[0], command, os.environ, file_actions=actions, setpgroup=0, setsigdef=defaults
+        command[0], list(command), os.environ, file_actions=actions, setpgroup=0, setsigdef=defaults
     )
 
 
@@ -125,10 +125,14 @@ def _resident(pid: int) -> int:
         return 0
 
 
-def _kill_all(group: int) -> None:
+def _kill_descendants() -> None:
     for process in _descendants():
         with suppress(psutil.Error):
             process.kill()
+
+
+def _kill_all(group: int) -> None:
+    _kill_descendants()
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(group, signal.SIGKILL)
 
@@ -141,9 +145,7 @@ def _reap_orphans() -> list[resource.struct_rusage]:
             pid, _, usage = os.wait4(-1, os.WNOHANG)
             if pid:
                 usages.append(usage)
-                continue
-            for process in _descendants():
-                with suppress(psutil.Error):
-                    process.kill()
-            time.sleep(FIRST_LOOK)
+            else:
+                _kill_descendants()
+                time.sleep(FIRST_LOOK)
     return usages

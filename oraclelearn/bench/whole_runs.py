@@ -118,5 +118,5 @@ def _learn(workload: str, seed: int, solver: str) -> int:
     print(f"{result.status} after {result.queries.total} queries", file=sys.stderr)
     if result.status == "stopped":
         return 0
-    right = result.status != "not-in-class" and difference(result.circuit, target) is None
+    right = result.circuit is not None and difference(result.circuit, target) is None
     return EXIT_TRUE if right else EXIT_FALSE

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from oraclelearn.cli import options
+from oraclelearn.errors import InputError
 
 if TYPE_CHECKING:
     from oraclelearn.bench.manifest import Entry
@@ -140,9 +141,8 @@ def _show_race(race: "Race", out: str, as_json: bool) -> None:
                 click.echo("\nBy family (files): solved · PAR-2")
                 print_table(family_table(race, kind))
             click.echo()
-        if errors := [run for run in race.runs if run.status == "error"]:
-            click.echo(
-                "\n".join(f"Not run: {detail!a}" for detail in dict.fromkeys(run.detail for run in errors))
-            )
         click.echo(f"Report: {page}")
-    sys.exit(EXIT_WRONG_ANSWER if race.faults else 0)
+    if race.faults:
+        sys.exit(EXIT_WRONG_ANSWER)
+    if errors := [run for run in race.runs if run.status == "error"]:
+        raise InputError(f"{len(errors)} runs could not be made; the first: {errors[0].detail!a}")

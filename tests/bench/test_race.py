@@ -175,6 +175,7 @@ def test_an_unreadable_file_costs_only_its_own_runs(tmp_path, no_report):
     settings = arena(tmp_path, {"unused": HONEST}, {"a.cnf": SATISFIABLE, "b.cnf": "p cnf 1 1\nwhat 0\n"})
     good, bad = race(**settings | {"solvers": ["minisat22"]}).runs
     assert (good.status, bad.status) == ("solved", "error") and "line 2" in bad.detail
+    assert CliRunner().invoke(main, command_line(settings | {"solvers": ["minisat22"]})).exit_code == 2
 
 
 def test_an_interrupted_race_resumes(tmp_path, no_report):
