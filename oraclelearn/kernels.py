@@ -1,15 +1,20 @@
 """Numeric kernels that start out as plain Python and are compiled by numba once that pays.
 
-Importing numba takes longer than a small job, and compiling far longer. A kernel gives the same result
-either way, so the moment of the switch never changes a run.
+Importing numba takes longer than a small job, and compiling far longer. So another process compiles into
+numba's cache while the job goes on. A kernel gives the same result either way, so the moment of the
+switch never changes a run.
 """
 
-import os
+import fcntl
+import pickle
+import subprocess
 import sys
+import tempfile
 import time
 import zlib
 from collections.abc import Callable
 from functools import cache, wraps
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,12 +22,14 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+PATIENCE = 0.15  # seconds of plain Python before numba is worth loading
+
 _unregistered: list[Callable[..., Any]] = []
 _compile_seconds = 0.0
 
 
 def compile_seconds() -> float:
-    """Time spent so far on loading and compiling kernels, which reported times leave out."""
+    """Time spent so far on loading kernels or doing without them, which reported times leave out."""
     return _compile_seconds
 
 
@@ -81,32 +88,49 @@ def _is_cached(function: Callable[..., Any]) -> bool:
     texts = [path.read_bytes() for path in [*sorted(source.parent.glob("*.py")), Path(__file__)]]
     digest = zlib.crc32(b"".join(text for text in texts if b"@subroutine" in text or b"@kernel" in text))
     function.__qualname__ = f"{function.__name__}_{digest:08x}"
-    kept_elsewhere = "NUMBA_CACHE_DIR" in os.environ or not os.access(source.parent, os.W_OK)
-    return kept_elsewhere or any(source.parent.glob(f"__pycache__/*.{function.__qualname__}-*.nbi"))
+    return any(source.parent.glob(f"__pycache__/*.{function.__qualname__}-*.nbc"))
 
 
-def _patience(cached: bool) -> float:
-    """Seconds of plain Python before the switch: about what the switch will cost, or a fair part of it."""
-    return 2.0 if not cached else 0.0 if "numba" in sys.modules else 0.1
+def _compile_in_background(function: Callable[..., Any], arguments: tuple[Any, ...]) -> subprocess.Popen[bytes]:
+    """The process outlives a short job, so that the next one finds the cache filled."""
+    with tempfile.TemporaryFile() as request:
+        pickle.dump((function.__module__, function.__name__, arguments), request)
+        request.seek(0)
+        command = [sys.executable, "-P", "-c", f"import {__name__} as kernels; kernels._fill_cache()"]
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen(command, stdin=request, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def _fill_cache() -> None:
+    module, name, arguments = pickle.load(sys.stdin.buffer)  # written by the parent process
+    function = getattr(import_module(module), name).__wrapped__
+    with Path(function.__code__.co_filename).open() as source:
+        fcntl.flock(source, fcntl.LOCK_EX)  # of several such processes, one compiles
+        _compile(function, arguments)
 
 
 def kernel(function: Function) -> Function:
     """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
     cached = _is_cached(function)
-    spent = 0.0
-    compiled = None
+    spent, compiler, compiled = 0.0, None, None
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
-        nonlocal spent, compiled
-        if compiled is None and spent >= _patience(cached):
-            compiled = _compile(function, arguments)
+        global _compile_seconds
+        nonlocal spent, compiler, compiled
+        if compiled is None and (spent >= PATIENCE or (cached and "numba" in sys.modules)):
+            if not cached and compiler is None:
+                compiler = _compile_in_background(function, arguments)
+            if compiler is None or compiler.poll() is not None:
+                compiled = _compile(function, arguments)
         if compiled is not None:
             return compiled(*arguments)
         start = time.perf_counter()
         with np.errstate(over="ignore"):  # machine words wrap round, as they do when compiled
             result = function(*arguments)
-        spent += time.perf_counter() - start
+        seconds = time.perf_counter() - start
+        spent += seconds
+        _compile_seconds += seconds if compiler else 0.0
         return result
 
     return run  # type: ignore[return-value]

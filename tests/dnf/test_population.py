@@ -34,9 +34,13 @@ def test_every_member_fits_every_example_and_the_bounds(terms, width, negated):
 
 def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch):
     covers = []
-    for patience in (float("inf"), 0):
-        monkeypatch.setattr(kernels, "_patience", lambda cached, seconds=patience: seconds)
-        monkeypatch.setattr(population, "evolve", kernels.kernel(gibbs.evolve.__wrapped__))
+    plain = np.errstate(over="ignore")(gibbs.evolve.__wrapped__)
+
+    def compiled(*arguments):
+        kernels._compile(gibbs.evolve.__wrapped__, arguments)(*arguments)
+
+    for version in (plain, compiled):
+        monkeypatch.setattr(population, "evolve", version)
         members, _ = fitted(random_dnf(7, 2, 3, 0), 90, 0)
         covers.append(([members.cover(i) for i in range(members.size)], members.members.bits.tolist()))
     assert covers[0] == covers[1]
