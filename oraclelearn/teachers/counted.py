@@ -1,7 +1,6 @@
 """The oracle that a learner gets: one output of the ledger's teacher."""
 
 from collections import Counter
-from itertools import islice
 
 from oraclelearn.protocols import EQ, Answer, Protocol, Query
 from oraclelearn.teachers.claims import hypothesis_of
@@ -51,11 +50,9 @@ class CountedOracle(Oracle):
 
     def catch_up(self) -> None:
         """Add the Mem answers that have arrived since the last call, whoever asked for them."""
-        outputs_at = self.ledger.known.outputs_at
-        newest = list(islice(reversed(outputs_at), len(outputs_at) - self._seen))
-        self._seen = len(outputs_at)
-        for x in reversed(newest):
-            self.evidence.add_example(x, bool(outputs_at[x] >> self.output & 1))
+        for x, outputs in self.ledger.known.since(self._seen):
+            self.evidence.add_example(x, bool(outputs >> self.output & 1))
+            self._seen += 1
 
     def _member(self, x: int) -> Answer:
         if x not in self.evidence.value_at:

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import islice
 
+from oraclelearn.confirmed import ConfirmedClaims
 from oraclelearn.errors import TeacherError
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import EQ, Query
 from oraclelearn.teachers.base import Teacher
 from oraclelearn.teachers.claims import describe, refutations, value_shown
-from oraclelearn.teachers.confirmed import ConfirmedClaims
 from oraclesolvers.bits import ones, to_text, transpose
 from oraclesolvers.circuit import Circuit
 
@@ -21,7 +22,11 @@ class Knowledge:
         self.outputs_at = dict(given)  # the given examples and the Mem answers, which all outputs share
         # For each output, its other examples: the value at a point, and where that came from.
         self._examples: dict[int, dict[int, tuple[bool, str]]] = defaultdict(dict)
-        self._confirmed: dict[int, ConfirmedClaims] = defaultdict(lambda: ConfirmedClaims(teacher.inputs))
+        self._confirmed: dict[int, ConfirmedClaims] = defaultdict(lambda: ConfirmedClaims(teacher.inputs, []))
+        # `outputs_at` for simulation: its points so far, and a column for each input and then each output.
+        self._points: list[int] = []
+        self._columns = [0] * (teacher.inputs + len(teacher.output_names))
+        self._has_claims = False  # whether anything is known but `outputs_at`
         self._wary = teacher.circuit is None  # simulation and SAT do not contradict themselves
 
     def examples(self, output: int) -> dict[int, bool]:
@@ -35,13 +40,24 @@ class Knowledge:
 
     def refutation(self, query: Query, output: int) -> int | None:
         """A known example that shows the query's claim to be false."""
-        examples = self.examples(output)
-        points = list(examples)
-        columns = transpose(points, self.teacher.inputs)
-        (values,) = transpose([*map(int, examples.values())], 1)
-        return next(
-            (points[j] for j in ones(refutations(query, columns, (1 << len(points)) - 1, values))), None
-        )
+        inputs, own = self.teacher.inputs, self._examples[output]
+        self._extend_columns()
+        columns = [*self._columns[:inputs], self._columns[inputs + output]]
+        rows = [x | value << inputs for x, (value, _) in own.items()]
+        *columns, values = _joined(transpose(rows, inputs + 1), len(own), columns)
+        points = [*own, *self._points]
+        wrong = refutations(query, columns, (1 << len(points)) - 1, values)
+        return next((points[j] for j in ones(wrong)), None)
+
+    def since(self, count: int) -> list[tuple[int, int]]:
+        """The entries of `outputs_at` after the first `count`."""
+        return list(islice(reversed(self.outputs_at.items()), len(self.outputs_at) - count))[::-1]
+
+    def _extend_columns(self) -> None:
+        if new := self.since(len(self._points)):
+            rows = [x | outputs << self.teacher.inputs for x, outputs in new]
+            self._columns = _joined(self._columns, len(self._points), transpose(rows, len(self._columns)))
+            self._points += (x for x, _ in new)
 
     def proof(self, circuit: Circuit, output: int) -> str | None:
         """What shows, with no assumption about its class, that the output is this circuit."""
@@ -53,11 +69,12 @@ class Knowledge:
         if len(examples) == 1 << circuit.inputs:
             reason = "every input was asked"
         else:
-            reason = confirmed if claims.imply(circuit, except_at=examples) else ""
+            reason = confirmed if claims.queries and claims.imply(query, except_at=examples) else ""
         return reason if reason and self.refutation(query, output) is None else None
 
     def add_example(self, x: int, output: int, value: bool, source: str) -> None:
         self._check_example(x, output, value, source)
+        self._has_claims = True
         self._examples[output].setdefault(x, (value, source))
 
     def add_answer(self, query: Query, output: int, x: int | None) -> bool | None:
@@ -65,7 +82,8 @@ class Knowledge:
         asked = describe(query, self.teacher.inputs)
         if x is None:
             self._check_claim(query, output, f"yes to {asked}")
-            self._confirmed[output].add(query)
+            self._has_claims = True
+            self._confirmed[output].queries.append(query)
             return None
         value = value_shown(query, x)
         if value is None:
@@ -77,7 +95,7 @@ class Knowledge:
         return value
 
     def check_member(self, x: int, outputs: int, again: bool = False) -> None:
-        if self._wary:
+        if self._wary and (x in self.outputs_at or self._has_claims):
             source = "asking it again" if again else "a mem query"
             for output in range(len(self.teacher.output_names)):
                 self._check_example(x, output, bool(outputs >> output & 1), source)
@@ -90,7 +108,7 @@ class Knowledge:
         if not self._wary:
             return
         x = self.refutation(query, output)
-        if x is None:
+        if x is None and self._confirmed[output].queries:
             x = self._confirmed[output].clash(query)
         if x is not None:
             self._check_example(x, output, not value_shown(query, x), source)
@@ -101,8 +119,11 @@ class Knowledge:
         earlier, source = self._examples[output].get(x, (value, ""))
         if earlier != value:
             return source
-        claim = self._confirmed[output].against(x, value) if self._wary else None
-        return claim and f"yes to {describe(claim, self.teacher.inputs)}"
+        claims = self._confirmed[output]
+        if not (self._wary and claims.queries and claims.deny(x, value)):
+            return None
+        claim = next(query for query in claims.queries if value_shown(query, x) == value)
+        return f"yes to {describe(claim, self.teacher.inputs)}"
 
     def _conflict(self, x: int, output: int, value: bool, earlier: str, later: str) -> TeacherError:
         teacher = self.teacher
@@ -113,3 +134,7 @@ class Knowledge:
             f"  then  {int(value)}, from {later}",
         ]
         return TeacherError("\n".join([*lines, FLAKY_HINT] if teacher.may_be_flaky else lines))
+
+
+def _joined(columns: list[int], length: int, more: list[int]) -> list[int]:
+    return [column | rest << length for column, rest in zip(columns, more, strict=True)]

@@ -2,6 +2,7 @@
 
 from oraclelearn.protocols import Query
 from oraclelearn.teachers.claims import hypothesis_of
+from oraclesolvers.bits import literals_for
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.sat import CircuitSolver
@@ -21,7 +22,7 @@ class Miter:
         """The counterexample that agrees with `near` on the earliest inputs; without it, the least."""
         solver = self._solver_for(query)
         refuted = query.refuted(solver.graph, self._x, self._value)
-        wanted = [literal ^ 1 ^ (near or 0) >> i & 1 for i, literal in enumerate(self._x)]
+        wanted = literals_for(self._x, near or 0)
         solver.prefer(wanted)
         if not solver.solve([refuted]):
             return None

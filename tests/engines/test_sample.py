@@ -15,7 +15,6 @@ from oraclelearn.classes.simple import MonotoneDnf
 from oraclelearn.classes.table import table_circuit
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import SUB, SUP, Query
-from oraclelearn.version_spaces import constraints
 from oraclelearn.version_spaces.sample import space
 from oraclelearn.version_spaces.sample.junta_scan import JuntaScan
 from oraclelearn.version_spaces.sample.sampler import Sampler
@@ -80,7 +79,7 @@ def test_walks_spread_over_the_consistent_names():
     ("decider", "table_inputs"), [(ConsistentNames, 16), (ConsistentNames, 0), (JuntaScan, 16)]
 )
 def test_a_rival_is_found_just_if_there_is_one(decider, table_inputs, monkeypatch):
-    monkeypatch.setattr(constraints, "TABLE_INPUTS", table_inputs)
+    monkeypatch.setattr("oraclelearn.confirmed.TABLE_INPUTS", table_inputs)
     outcomes = set()
     for seed in range(24):
         concepts = Junta(5, 2 + seed // 12)
