@@ -17,6 +17,7 @@ from collections import Counter
 from functools import partial
 from itertools import permutations, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -76,7 +77,9 @@ def cirbo(python: str, table: int) -> tuple[int, float]:
 def twoexact(abc: str, table: int) -> tuple[int, float]:
     seconds = 0.0
     for gates in range(3, 8):
-        output = subprocess.check_output([abc, "-c", f"twoexact -g -I 4 -N {gates} {table:04X}"], text=True)
+        script = f"twoexact -g -I 4 -N {gates} {table:04X}"
+        with TemporaryDirectory() as folder:  # it writes each circuit that it finds
+            output = subprocess.check_output([abc, "-c", script], text=True, cwd=folder)
         seconds += float(re.search(r"Total runtime = *([\d.]+)", output)[1])
         if "Realization" in output:
             break

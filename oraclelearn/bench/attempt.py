@@ -30,6 +30,7 @@ from oraclesolvers.solving import solve
 
 _COUNT = re.compile(r"^(?:s p?mc|c s (?:exact|approx) arb int)[ \t]+([0-9]{1,40000})\s*$", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile("bad_alloc|MemoryError|out of memory", re.IGNORECASE)
+_ONE_SLICE = (1 << 31) - 1  # conflicts. Pauses slow some solvers, and this run is killed at its limit.
 _LIBRARIES = {
     "approxmc": "pyapproxmc",
     "ganak": "pyganak",
@@ -141,6 +142,7 @@ def _run_built_in(name: str, kind: str, formula: Formula) -> int:
             return 0
         else:
             solver, variables = new_backend(name), range(1, formula.variables + 1)
+            solver.slice = _ONE_SLICE
             solver.load(formula)
             if true := bool(solver.solve()):
                 print("v", " ".join(map(str, signed(variables, solver.values(variables)))), 0)

@@ -17,7 +17,7 @@ from oraclelearn.cubes import cover_circuit
 from oraclelearn.formats import Netlist
 from oraclelearn.formats.names import input_names
 from oraclesolvers.bits import ones, unpack
-from oraclesolvers.circuit import Circuit
+from oraclesolvers.circuit import TRUE, Circuit
 from oraclesolvers.cnf import Cnf
 from oraclesolvers.counting import random_hash
 from oraclesolvers.encoder import to_cnf
@@ -26,20 +26,27 @@ from oraclesolvers.graph import Graph
 Examples = dict[int, int]
 
 
-def _label(target: Circuit, points: Iterable[int]) -> Examples:
+def label(target: Circuit, points: Iterable[int]) -> Examples:
     return {x: target(x) for x in points}
 
 
-def _consistent(concepts: ConceptClass, examples: Examples, break_symmetry: bool = True) -> Cnf:
-    """The names that fit the examples. The name's bits are the first variables, and the shown ones."""
+def fitting(graph: Graph, name: list[int], concepts: ConceptClass, examples: Examples) -> int:
+    """Whether the bits are a name that fits the examples."""
+    agreeing = (
+        concepts.evaluate(graph, name, unpack(x, concepts.inputs)) ^ 1 ^ y for x, y in examples.items()
+    )
+    return graph.all([concepts.valid(graph, name), *agreeing])
+
+
+def fitting_names(concepts: ConceptClass, examples: Examples, break_symmetry: bool = False) -> Cnf:
+    """The name's bits are the first variables, and the shown ones."""
     graph = Graph()
     name = graph.inputs(concepts.name_bits)
-    rules = [concepts.valid(graph, name), *([concepts.canonical(graph, name)] if break_symmetry else [])]
-    rules += (concepts.evaluate(graph, name, unpack(x, concepts.inputs)) ^ 1 ^ y for x, y in examples.items())
-    return to_cnf(graph, graph.all(rules), name)
+    ordered = concepts.canonical(graph, name) if break_symmetry else TRUE
+    return to_cnf(graph, graph.and_(ordered, fitting(graph, name, concepts, examples)), name)
 
 
-def _unprojected(cnf: Cnf) -> Cnf:
+def unprojected(cnf: Cnf) -> Cnf:
     return Cnf(cnf.variables, cnf.clauses, cnf.xors)
 
 
@@ -49,9 +56,9 @@ def consistent_dnf(rng: Random, truth: bool, inputs: int, terms: int, width: int
     bits = math.log2(math.comb(math.comb(inputs, width) << width, terms))
     points = [*fooling, *(rng.getrandbits(inputs) for _ in range(round(bits) - len(fooling)))]
     rng.shuffle(points)
-    examples = _label(cover_circuit(cover, inputs), points)
+    examples = label(cover_circuit(cover, inputs), points)
     return Instance(
-        _unprojected(_consistent(Dnf(inputs, terms), examples)),
+        unprojected(fitting_names(Dnf(inputs, terms), examples, break_symmetry=True)),
         truth,
         "planted" if truth else "the examples hold a fooling set",
         f"does a DNF of {terms} terms on {inputs} inputs fit {len(examples)} examples?",
@@ -85,7 +92,7 @@ def prf_key(rng: Random, truth: bool, key_bits: int) -> Instance:
         )
         if truth or not truth_table(graph.extract(key, [fits])):
             return Instance(
-                _unprojected(to_cnf(graph, fits, key)),
+                unprojected(to_cnf(graph, fits, key)),
                 truth,
                 "planted" if truth else "every key was tried",
                 f"does a {key_bits}-bit key of an 8-round Feistel function give {len(points)} output bits?",
@@ -98,11 +105,11 @@ class _VersionSpace:
     def __init__(self, rng: Random, inputs: int, terms: int, width: int, examples: int) -> None:
         target = cover_circuit(hard_dnf(rng, inputs, terms, min(width, 3))[0], inputs)
         self.concepts = Dnf(inputs, terms, width)
-        self.examples = _label(target, rng.sample(range(1 << inputs), examples))
+        self.examples = label(target, rng.sample(range(1 << inputs), examples))
         self.description = (
             f"{terms}-term DNFs of width {width} on {inputs} inputs that fit {examples} examples"
         )
-        self.cnf = _consistent(self.concepts, self.examples, break_symmetry=False)
+        self.cnf = fitting_names(self.concepts, self.examples)
         names = np.zeros(1, np.int64)  # of all terms, and then of the absent term
         for i in range(inputs):
             narrow = names[np.bitwise_count(names) < width]
@@ -156,7 +163,7 @@ def hash_cell(rng: Random, truth: bool, inputs: int, width: int) -> Instance:
     size = space.count().bit_length()
     while space.meets_cell(rows := random_hash(bits, generator)[:size]) != truth:
         pass
-    cnf = _unprojected(space.cnf)
+    cnf = unprojected(space.cnf)
     for row in rows:
         first, *rest = (i + 1 for i in ones(row & (1 << bits) - 1))
         cnf.add_xor([first if row >> bits else -first, *rest])

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from oraclelearn.choices import choose
 from oraclelearn.errors import InputError, Undecided
 from oraclesolvers import processes
 from oraclesolvers.counting.approximate import EPSILON
@@ -46,10 +47,7 @@ def find_contestants(
     found = {solver.name: solver for solver in (*_built_in(), *_on_path())}
     configured = {solver.name: solver for solver in _configured(Path(config))} if config else {}
     found |= configured
-    for name in names or ():
-        if name not in found:
-            raise InputError(f"no solver {name!r} is available: choose from {', '.join(found)}")
-    chosen = [found[name] for name in dict.fromkeys(names or found)]
+    chosen = [found[name] for name in choose("solver", names, found)]
     return [s if s.version or s.name in configured else replace(s, version=_ask_version(s)) for s in chosen]
 
 

@@ -13,7 +13,7 @@ from oraclesolvers.graph import Graph, build
 @dataclass(frozen=True)
 class Instance:
     formula: Formula
-    expected: bool | int
+    expected: bool | int | None  # None if it is unknown
     known_by: str
     question: str
 

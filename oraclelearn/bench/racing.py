@@ -9,9 +9,10 @@ from typing import Any
 
 from oraclelearn.bench.attempt import attempt
 from oraclelearn.bench.contestants import file_digest, find_contestants
-from oraclelearn.bench.manifest import Entry, find_entries
+from oraclelearn.bench.manifest import find_entries
 from oraclelearn.bench.report import write_report
 from oraclelearn.bench.results import Race, Run, judge
+from oraclelearn.choices import choose
 from oraclelearn.errors import InputError
 from oraclelearn.sweep import run_sweep
 from oraclesolvers.files import format_of, read_bytes
@@ -38,7 +39,9 @@ def race(
     options of `run_sweep`.
     """
     contestants, heats = find_contestants(solvers, config), []
-    for entry in _chosen(find_entries(Path(folder)), families):
+    entries = find_entries(Path(folder))
+    families = choose("family", families, (entry.family for entry in entries))
+    for entry in (entry for entry in entries if entry.family in families):
         path = Path(folder, entry.file).absolute()
         instance = {"path": str(path), "digest": file_digest(path), "kind": (kind := _kind(path, entry.task))}
         for solver in contestants:
@@ -70,14 +73,6 @@ def run_heats(
     result = Race(judge(runs), timeout, megabytes)
     write_report(result, out)
     return result
-
-
-def _chosen(entries: list[Entry], families: Sequence[str] | None) -> list[Entry]:
-    present = dict.fromkeys(entry.family for entry in entries)
-    for family in families or ():
-        if family not in present:
-            raise InputError(f"there is no family {family!r}: choose from {', '.join(present)}")
-    return [entry for entry in entries if not families or entry.family in families]
 
 
 def _kind(path: Path, task: str) -> str:

@@ -21,6 +21,7 @@ TRACKS = {
 }
 MAX_FAMILY_PLOTS = 12
 _FASTEST = 0.001  # seconds; where the logarithmic axes start
+_FAIR_SHARE = 0.8
 _MARKERS = "os^Dv"
 
 
@@ -63,6 +64,15 @@ def family_table(race: Race, kind: str) -> Table:
     return list(rows.values())
 
 
+def warnings(race: Race) -> Iterator[str]:
+    late = [run for run in race.runs if run.status == "timeout"]
+    if starved := sum(run.cpu_seconds < _FAIR_SHARE * race.timeout for run in late):
+        yield (
+            f"{starved} of the {len(late)} runs that timed out had the processor for under "
+            f"{_FAIR_SHARE:.0%} of the limit. If the machine was busy, race again into a new folder."
+        )
+
+
 def _printable(text: str) -> str:
     """Names and solvers' messages must not steer a terminal."""
     return text if text.isprintable() else ascii(text)
@@ -78,6 +88,7 @@ def _blocks(race: Race, out: Path) -> Iterator[str | Heading | Image | Table]:
         f"Verified witnesses: {sum(run.verified for run in race.runs):,}. PAR-2 is the mean CPU time, with "
         f"{2 * race.timeout:g} s for each file not solved. The virtual best takes the best run on each file."
     )
+    yield from warnings(race)
     for kind, runs in race.tracks().items():
         yield from (Heading(TRACKS[kind]), score_table(race, kind))
         yield _overview(race, runs, out / f"{kind}.png")

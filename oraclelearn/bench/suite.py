@@ -1,14 +1,19 @@
 """Writing instances with a manifest: the graded families, or the oracle calls of one learning run."""
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from oraclelearn.bench import class_families
 from oraclelearn.bench import cnf_families as cnf
 from oraclelearn.bench import qbf_families as qbf
 from oraclelearn.bench.manifest import MANIFEST, Entry, write_manifest
 from oraclelearn.bench.planted import Instance
+from oraclelearn.choices import choose
+from oraclelearn.classes.base import AnyClass, ConceptClass
+from oraclelearn.classes.registry import parse_class
 from oraclelearn.errors import InputError, Stopped
 from oraclelearn.learning import learn
 from oraclesolvers.calls import Call, level_name, observing
@@ -21,7 +26,8 @@ GRADES, DEFAULT_GRADES = 6, 4
 class Family(NamedTuple):
     make: Callable[..., Instance]
     extensions: tuple[str, ...]
-    sizes: Sequence[tuple[int, ...]]  # the arguments of `make`, for each grade
+    sizes: Sequence[tuple[Any, ...]]  # the arguments of `make`, for each grade
+    task: str = "decide"
 
 
 _SAT, _XOR, _QBF = (".cnf",), (".xcnf",), (".qdimacs", ".qcir")
@@ -37,6 +43,7 @@ FAMILIES = {
         cnf.version_space,
         _SAT,
         [(6, 2, 3, 8), (8, 3, 3, 16), (10, 3, 3, 20), (12, 3, 3, 20), (16, 4, 3, 24), (22, 5, 4, 26)],
+        "count",
     ),
     "rep-dnf": Family(
         qbf.rep_dnf, _QBF, [(4, 1, 2), (7, 2, 3), (12, 4, 4), (16, 6, 4), (24, 8, 5), (32, 10, 5)]
@@ -58,38 +65,63 @@ FAMILIES = {
 
 
 def export_suite(
-    out: str | Path, *, seed: int = 0, grades: int = DEFAULT_GRADES, families: Sequence[str] | None = None
+    out: str | Path,
+    *,
+    seed: int = 0,
+    grades: int = DEFAULT_GRADES,
+    families: Sequence[str] | None = None,
+    concepts: str | ConceptClass | None = None,
+    inputs: int | None = None,
 ) -> list[Entry]:
-    """Write grades 1 to `grades` of each family. An instance depends on its own name and the seed alone."""
+    """Write grades 1 to `grades` of each family, or of the three families of the class `concepts`.
+
+    An instance depends on its own name and the seed alone.
+    """
     if not 1 <= grades <= GRADES:
         raise InputError(f"there are 1 to {GRADES} grades, not {grades}")
-    for family in families or ():
-        if family not in FAMILIES:
-            raise InputError(f"unknown family {family!r}: choose from {', '.join(FAMILIES)}")
-    chosen = [family for family in FAMILIES if not families or family in families]
-    entries = [entry for family in chosen for entry in _export(Path(out), family, seed, grades)]
+    if concepts is None and inputs is not None:
+        raise InputError("a number of inputs goes with a class")
+    known = FAMILIES if concepts is None else _families_of(parse_class(concepts, inputs))
+    command = ["oraclelearn", "bench", "export", "--seed", str(seed)]
+    if concepts is not None:
+        spec = concepts if isinstance(concepts, str) else type(concepts).__name__
+        command += ["--class", spec, *(["--inputs", str(inputs)] if inputs else [])]
+    entries = []
+    for family in choose("family", families, known):
+        entries += _export(Path(out), family, known[family], seed, grades, shlex.join(command))
     write_manifest(Path(out), entries)
     return entries
 
 
-def _export(out: Path, family: str, seed: int, grades: int) -> Iterator[Entry]:
-    make, extensions, sizes = FAMILIES[family]
-    (out / family).mkdir(parents=True, exist_ok=True)
-    for grade, size in enumerate(sizes[:grades], 1):
+def _families_of(concepts: AnyClass) -> dict[str, Family]:
+    if not isinstance(concepts, ConceptClass) or not concepts.name_bits:
+        raise InputError("the class needs a size and more than one name, as dnf:terms=4 has")
+    sizes = [(concepts, grade / GRADES) for grade in range(1, GRADES + 1)]
+    return {
+        "consistent": Family(class_families.consistent, _SAT, sizes),
+        "version-space": Family(class_families.version_space, _SAT, sizes, "count"),
+        "rep": Family(class_families.rep, _QBF, sizes),
+    }
+
+
+def _export(out: Path, title: str, family: Family, seed: int, grades: int, command: str) -> Iterator[Entry]:
+    for grade, size in enumerate(family.sizes[:grades], 1):
         for letter, truth in (("a", True), ("b", False)):
-            name = f"{family}-{grade}{letter}"
-            instance = make(Random(f"{name} {seed}"), truth, *size)
-            expected = str(instance.expected).lower()
+            name = f"{title}-{grade}{letter}"
+            instance = family.make(Random(f"{name} {seed}"), truth, *size)
+            expected = "unknown" if instance.expected is None else str(instance.expected).lower()
             comments = [
-                f"{name}, made by: oraclelearn bench export --seed {seed} --grades {grade}",
+                f"{name}, made by: {command} --grades {grade}",
                 f"question: {instance.question}",
-                f"expected: {expected} ({instance.known_by})",
+                f"expected: {expected}" + f" ({instance.known_by})" * bool(instance.known_by),
             ]
-            task = "decide" if isinstance(instance.expected, bool) else "count"
-            for extension in extensions:
-                file = f"{family}/{name}{extension}"
+            (out / title).mkdir(parents=True, exist_ok=True)
+            for extension in family.extensions:
+                file = f"{title}/{name}{extension}"
                 write_formula(instance.formula, out / file, comments)
-                yield Entry(file, family, expected, instance.known_by, task, str(grade), instance.question)
+                yield Entry(
+                    file, title, expected, instance.known_by, family.task, str(grade), instance.question
+                )
 
 
 def record_run(target: Any, out: str | Path, *, max_calls: int = 1000, **options: Any) -> list[Entry]:

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from oraclelearn.bench.attempt import outcome
 from oraclelearn.bench.contestants import backend_version, package_version
 from oraclelearn.bench.planted import hard_dnf, read_once
-from oraclelearn.bench.racing import DEFAULT_MEGABYTES, run_heats
+from oraclelearn.bench.racing import DEFAULT_MEGABYTES, Heat, run_heats
 from oraclelearn.bench.results import Race, Run
 from oraclelearn.bench.supervise import supervise
+from oraclelearn.choices import choose
 from oraclelearn.cubes import cover_circuit
 from oraclelearn.errors import InputError
 from oraclelearn.learning import learn
@@ -55,22 +56,14 @@ def race_learning(
 ) -> Race:
     """Learn seeded targets with each back end: by default, with those that are incremental."""
     solvers = solvers or [DEFAULT, *(name for name, can in BACKENDS.items() if can.incremental)]
-    for names, known, what in (
-        (solvers, [DEFAULT, *BACKENDS], "back end"),
-        (families, WORKLOADS, "workload"),
-    ):
-        for name in names or ():
-            if name not in known:
-                raise InputError(f"unknown {what} {name!r}: choose from {', '.join(known)}")
     if seeds < 1:
         raise InputError("a race needs at least one seed")
-    heats = list(_heats(dict.fromkeys(families or WORKLOADS), seeds, dict.fromkeys(solvers)))
+    solvers = choose("back end", solvers, [DEFAULT, *BACKENDS])
+    heats = list(_heats(choose("workload", families, WORKLOADS), seeds, solvers))
     return run_heats(learning_attempt, heats, Path(out), timeout, megabytes, sweep)
 
 
-def _heats(
-    workloads: dict[str, None], seeds: int, solvers: dict[str, None]
-) -> Iterator[tuple[Run, dict[str, Any]]]:
+def _heats(workloads: list[str], seeds: int, solvers: list[str]) -> Iterator[Heat]:
     release = package_version("oraclelearn")
     for workload in workloads:
         for seed in range(seeds):

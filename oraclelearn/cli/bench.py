@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from oraclelearn.cli import options
+from oraclelearn.cli import options, sweep_options
 from oraclelearn.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,29 +20,20 @@ if TYPE_CHECKING:
 EXIT_WRONG_ANSWER = 1
 
 
-def _names(flag: str, help_: str) -> Callable[[Any], Any]:
-    def split(context: click.Context, parameter: click.Parameter, text: str | None) -> list[str] | None:
-        return [name.strip() for name in text.split(",")] if text else None
-
-    return click.option(flag, metavar="A,B,…", callback=split, help=help_)
-
-
 _out = click.option("--out", required=True, type=click.Path(file_okay=False), help="The folder to write to.")
-_families = _names("--families", "Only these families.")
+_families = sweep_options.listed("--families", "NAME", help="Only these families.")
 
 
 def _race_options(timeout: float) -> Callable[[Any], Any]:
     def add(function: Any) -> Any:
         for option in (
             options.as_json,
-            click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-            click.option(
-                "--workers", type=click.IntRange(min=1), help="Runs at once.  [default: one a core]"
-            ),
+            sweep_options.scheduler,
+            sweep_options.workers,
             click.option("--memory", "megabytes", default=2048, help="Megabytes for each run."),
             click.option("--timeout", default=timeout, help="Seconds of wall time for each run."),
             _families,
-            _names("--solvers", "Only these solvers."),
+            sweep_options.listed("--solvers", "NAME", help="Only these solvers."),
             _out,
         ):
             function = option(function)
@@ -60,6 +51,8 @@ def command() -> None:
 @_out
 @click.option("--grades", default=4, help="From 1 (milliseconds) up to this grade; 6 takes solvers minutes.")
 @_families
+@click.option("--class", "concepts", metavar="SPEC", help="Write the families of this class instead.")
+@click.option("--inputs", type=click.IntRange(min=1), metavar="N", help="Unless the class fixes it.")
 @options.seed
 @options.as_json
 def export(as_json: bool, **settings: Any) -> None:
@@ -120,7 +113,7 @@ def _show_entries(entries: "list[Entry]", out: str, as_json: bool) -> None:
 
 
 def _show_race(race: "Race", out: str, as_json: bool) -> None:
-    from oraclelearn.bench.report import TRACKS, family_table, score_table, trouble_table
+    from oraclelearn.bench.report import TRACKS, family_table, score_table, trouble_table, warnings
     from oraclelearn.reports import print_table
 
     page = str(Path(out, "report.html"))
@@ -141,7 +134,7 @@ def _show_race(race: "Race", out: str, as_json: bool) -> None:
                 click.echo("\nBy family (files): solved · PAR-2")
                 print_table(family_table(race, kind))
             click.echo()
-        click.echo(f"Report: {page}")
+        click.echo("\n".join([*warnings(race), f"Report: {page}"]))
     if race.faults:
         sys.exit(EXIT_WRONG_ANSWER)
     if errors := [run for run in race.runs if run.status == "error"]:

@@ -6,35 +6,22 @@ from typing import Any
 
 import click
 
-from oraclelearn.cli import options
-
-
-def _words(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
-    return None if text is None else [word.strip() for word in text.split(",") if word.strip()]
-
-
-def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
-    try:
-        return None if text is None else [int(word) for word in _words(context, option, text) or ()]
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not a list of whole numbers") from None
+from oraclelearn.cli import options, sweep_options
 
 
 @click.command("compare")
 @click.option("--class", "concepts", required=True, multiple=True, metavar="SPEC", help="Repeat it for more.")
-@click.option("--inputs", metavar="N,N,…", callback=_numbers, help="Unless the class fixes the number.")
-@click.option("--protocols", metavar="P,P,…", default="mem,eq,mem+eq,sub,sup,sub+sup", callback=_words)
-@click.option(
+@sweep_options.listed("--inputs", "N", click.INT, help="Unless the class fixes the number.")
+@sweep_options.listed("--protocols", "P", default="mem,eq,mem+eq,sub,sup,sub+sup")
+@sweep_options.listed(
     "--learners",
-    metavar="L,L,…",
+    "L",
     default="general",
-    callback=_words,
     help="Also cdnf, cegis, distinguishing, or an engine: exact, hash, sample.",
 )
-@click.option(
+@sweep_options.listed(
     "--teachers",
-    metavar="T,T,…",
-    callback=_words,
+    "T",
     help="Of random, least, adversary, optimal.  [default: random, and adversary for a small class]",
 )
 @click.option("--hypotheses", metavar="SPEC", help="What queries may propose.  [default: the class]")
@@ -42,8 +29,8 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @options.seed
 @click.option("--timeout", metavar="SECONDS", default=20.0, help="For each run.")
 @click.option("--max-queries", metavar="N", default=5000, help="For each run.")
-@click.option("--workers", metavar="N", type=int, help="Local processes.  [default: one a core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@sweep_options.workers
+@sweep_options.scheduler
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -70,6 +57,7 @@ def command(as_json: bool, **settings: Any) -> None:
         for rows in filter(None, (report.table(comparison, problem), report.unfinished(comparison, problem))):
             click.echo()
             print_table(rows)
-        click.echo("\n".join(["", *report.verdicts(comparison, problem), ""]))
+        remarks = [*report.verdicts(comparison, problem), *report.missing_bounds(comparison, problem)]
+        click.echo("\n".join(["", *remarks, ""]))
     if page:
         click.echo(f"The report is {page}")

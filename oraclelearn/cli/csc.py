@@ -1,4 +1,4 @@
-"""oraclelearn csc"""
+"""`oraclelearn csc`."""
 
 import json
 from dataclasses import asdict
@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from oraclelearn.cli import options
+from oraclelearn.cli import options, sweep_options
 
 
 @click.command("csc")
@@ -17,11 +17,9 @@ from oraclelearn.cli import options
 )
 @click.option("--only", multiple=True, metavar="SWEEP", help="Run only this sweep. May be repeated.")
 @click.option("--trials", type=int, default=20, help="Random targets for each point.")
-@click.option("--workers", type=click.IntRange(min=1), help="Local processes.  [default: one a core]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option(
-    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="SECONDS", help="Limit for each point."
-)
+@sweep_options.workers
+@sweep_options.scheduler
+@options.timeout
 @options.seed
 @options.as_json
 def command(theorem: str, out: Path, as_json: bool, **settings: Any) -> None:
@@ -34,6 +32,8 @@ def command(theorem: str, out: Path, as_json: bool, **settings: Any) -> None:
       1.2  the same under noise     1.6  classes with no gap
       1.3  noise widens the gap     2.2  the wire-tap code
       1.4  queries narrow it
+
+    The same command resumes a run that was stopped.
     """
     from oraclelearn.csc import run_experiment
     from oraclelearn.reports import print_table

@@ -7,6 +7,7 @@ from typing import Any
 from oraclelearn.errors import InputError
 from oraclelearn.sweep.rows import Row
 from oraclelearn.sweep.worker import Worker
+from oraclesolvers.limits import patience
 
 _thread = threading.local()
 
@@ -27,7 +28,7 @@ def run_on_cluster(
         key_of = {
             client.submit(_run, function, key, job, limit, pure=False): key for key, job in jobs.items()
         }
-        for future in as_completed(key_of, loop=client.loop):
+        for future in as_completed(key_of, loop=client.loop, timeout=patience()):
             key = key_of.pop(future)
             try:
                 yield future.result()

@@ -12,9 +12,11 @@ from typing import Any
 
 import cloudpickle
 
-from oraclelearn.errors import InputError
+from oraclelearn.errors import InputError, Stopped
+from oraclelearn.sweep.cluster import run_on_cluster
 from oraclelearn.sweep.rows import Row, append_row, read_rows, to_json
 from oraclelearn.sweep.worker import Worker
+from oraclesolvers.limits import TIME_IS_UP, patience
 
 Jobs = dict[str, dict[str, Any]]  # by key
 
@@ -37,6 +39,7 @@ def run_sweep(
     and time-outs under a shorter limit. A job that reads a file should carry a digest of its content.
     Jobs run in `workers` local processes (default: one a core), or on the Dask cluster at `scheduler`.
     `progress` shows a bar on standard error; a string labels it.
+    At the end of an enclosing `time_limit`, all jobs are killed and `Stopped` is raised.
     """
     if (workers is not None and workers < 1) or (limit is not None and not limit > 0):
         raise InputError("the number of workers and the limit of a job must be positive")
@@ -47,15 +50,20 @@ def run_sweep(
     if scheduler is None:
         arriving = _run_locally(pickled, todo, limit, workers or _cores())
     else:
-        from oraclelearn.sweep.cluster import run_on_cluster
-
         arriving = run_on_cluster(pickled, todo, limit, scheduler)
     with closing(arriving), _progress_bar(progress, len(keyed), len(keyed) - len(todo)) as advance:
-        for row in arriving:
-            rows[row.key] = row
-            if store:
-                append_row(Path(store), row)
-            advance()
+        try:
+            for row in arriving:
+                rows[row.key] = row
+                if store:
+                    append_row(Path(store), row)
+                advance()
+        except (TimeoutError, KeyboardInterrupt) as error:
+            done = f"{sum(key in rows for key, _ in keyed)} of {len(keyed)} jobs"
+            when = f"after {done}" + "; run it again to resume" * bool(store)
+            if isinstance(error, KeyboardInterrupt):
+                raise KeyboardInterrupt(f"interrupted {when}") from None
+            raise Stopped(f"{TIME_IS_UP} {when}") from None
     return [rows[key] for key, _ in keyed]
 
 
@@ -94,7 +102,7 @@ def _run_locally(function: bytes, jobs: Jobs, limit: float | None, count: int) -
 
     threads = ThreadPoolExecutor(count)
     try:
-        for future in as_completed([threads.submit(run, key) for key in jobs]):
+        for future in as_completed([threads.submit(run, key) for key in jobs], patience()):
             yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)

@@ -53,6 +53,10 @@ def observing(observer: Observer, problems: bool = False) -> Iterator[None]:
         _observers.reset(observers)
 
 
+def is_observed() -> bool:
+    return bool(_observers.get())
+
+
 def problems_wanted() -> bool:
     return _problems_wanted.get()
 

@@ -8,6 +8,9 @@ from contextvars import ContextVar
 
 from oraclesolvers.errors import Undecided
 
+TIME_IS_UP = "the time limit was reached"
+
+_LONGEST_WAIT = 1e6  # seconds; the system's timers overflow not far above
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
 
@@ -27,7 +30,12 @@ def seconds_left() -> float:
     return max(0.0, _deadline.get() - time.monotonic())
 
 
+def patience() -> float | None:
+    """The time left as the `timeout` of a wait: None when no limit is set."""
+    return None if math.isinf(left := seconds_left()) else min(left, _LONGEST_WAIT)
+
+
 def check_time() -> None:
     """Long loops call this, so that they end at the limit."""
     if not seconds_left():
-        raise Undecided("the time limit was reached")
+        raise Undecided(TIME_IS_UP)

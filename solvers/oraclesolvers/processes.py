@@ -1,7 +1,6 @@
 """Child processes that obey the time limit and never outlive their job."""
 
 import ctypes
-import math
 import multiprocessing
 import os
 import shlex
@@ -13,16 +12,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from oraclesolvers.errors import InputError, Undecided
-from oraclesolvers.limits import seconds_left
+from oraclesolvers.limits import TIME_IS_UP, patience
 
 T = TypeVar("T")
 
 # Covers the signals that end Python without any clean-up. 1 is PR_SET_PDEATHSIG.
 _die_with_parent = partial(ctypes.CDLL(None).prctl, 1, signal.SIGKILL) if sys.platform == "linux" else None
-_LONGEST_WAIT = 1e6  # seconds; the system's timers overflow not far above
 
 
 def parse_command(command: str) -> list[str]:
@@ -64,23 +63,23 @@ def run(command: Sequence[str]) -> subprocess.CompletedProcess[str]:
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with started(command, **pipes, errors="replace", preexec_fn=_die_with_parent) as process:
         try:
-            output, errors = process.communicate(timeout=_patience())
+            output, errors = process.communicate(timeout=patience())
         except subprocess.TimeoutExpired:
-            raise Undecided("the time limit was reached") from None
+            raise Undecided(TIME_IS_UP) from None
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
 
 
 def call_in_child(function: Callable[..., T], *arguments: object) -> T:
-    """For native code that cannot be interrupted, prints, or may exit. Raises Undecided at the time limit."""
-    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing
+    """For code that cannot be interrupted, prints, or may exit. Raises Undecided at the time limit."""
+    context = multiprocessing if sys.platform == "win32" else multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_serve, args=(sender, function, arguments))
-    child.start()
+    _start_even_from_a_daemon(child)
     try:
         sender.close()
-        if not receiver.poll(_patience()):
-            raise Undecided("the time limit was reached")
-        return receiver.recv()
+        if not receiver.poll(patience()):
+            raise Undecided(TIME_IS_UP)
+        value, error = receiver.recv()
     except EOFError:
         child.join()
         raise Undecided(f"the solver's process ended with status {child.exitcode} and no answer") from None
@@ -88,6 +87,19 @@ def call_in_child(function: Callable[..., T], *arguments: object) -> T:
         child.kill()
         child.join()
         receiver.close()
+    if error:
+        raise error
+    return value
+
+
+def _start_even_from_a_daemon(child: BaseProcess) -> None:
+    """The workers of a pool or of Dask may have no children, lest these be orphaned. Ours are not."""
+    parent = multiprocessing.current_process()
+    daemon, parent.daemon = parent.daemon, False
+    try:
+        child.start()
+    finally:
+        parent.daemon = daemon
 
 
 def _serve(sender: Connection, function: Callable[..., object], arguments: Sequence[object]) -> None:
@@ -95,8 +107,7 @@ def _serve(sender: Connection, function: Callable[..., object], arguments: Seque
     if _die_with_parent:
         _die_with_parent()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    sender.send(function(*arguments))
-
-
-def _patience() -> float | None:
-    return None if math.isinf(left := seconds_left()) else min(left, _LONGEST_WAIT)
+    try:
+        sender.send((function(*arguments), None))
+    except Exception as error:
+        sender.send((None, error))

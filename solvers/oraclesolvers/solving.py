@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oraclesolvers.calls import is_observed
 from oraclesolvers.cnf import Cnf, Qcnf, signed
 from oraclesolvers.errors import Undecided
 from oraclesolvers.formula_files import Formula, read_formula
 from oraclesolvers.gates import recover_qbf
-from oraclesolvers.limits import check_time, time_limit
+from oraclesolvers.limits import time_limit
+from oraclesolvers.processes import call_in_child
 from oraclesolvers.qbf import Qbf, solve_qbf
 from oraclesolvers.sat import new_backend
-from oraclesolvers.sat.registry import DEFAULT_BACKEND
+from oraclesolvers.sat.registry import DEFAULT_BACKEND, is_outside
 from oraclesolvers.verdict import Verdict
 
 
@@ -25,12 +27,19 @@ class Solution:
 
 def solve(source: str | Path | Formula, backend: str | None = None, timeout: float | None = None) -> Solution:
     """Decide a formula, or a DIMACS, QDIMACS or QCIR file. See `using_backend` for the back ends."""
+    # Some steps cannot see the clock, so only killing a process keeps a limit on every formula.
+    # But an observer would miss the calls of a child, and an outside program would not be cleared up.
+    apart = timeout is not None and not is_observed() and not is_outside(backend)
     with time_limit(timeout):
         try:
-            formula = read_formula(source) if isinstance(source, str | Path) else source
-            return _solve_cnf(formula, backend) if isinstance(formula, Cnf) else _solve_qbf(formula, backend)
+            return call_in_child(_solve, source, backend) if apart else _solve(source, backend)
         except Undecided as error:
             return Solution(Verdict.UNKNOWN, reason=str(error))
+
+
+def _solve(source: str | Path | Formula, backend: str | None) -> Solution:
+    formula = read_formula(source) if isinstance(source, str | Path) else source
+    return _solve_cnf(formula, backend) if isinstance(formula, Cnf) else _solve_qbf(formula, backend)
 
 
 def _solve_cnf(cnf: Cnf, backend: str | None) -> Solution:
@@ -47,7 +56,6 @@ def _solve_cnf(cnf: Cnf, backend: str | None) -> Solution:
 
 def _solve_qbf(formula: Qcnf | Qbf, backend: str | None) -> Solution:
     qbf = recover_qbf(formula) if isinstance(formula, Qcnf) else formula
-    check_time()
     verdict, witness = solve_qbf(qbf, backend)
     truth = bool(verdict)  # raises if it is unknown
     if witness is None:

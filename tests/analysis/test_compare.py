@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from oraclelearn import InputError, compare
 from oraclelearn.analysis.compare import report
-from oraclelearn.analysis.compare.trials import random_concept
+from oraclelearn.analysis.compare.trials import random_name
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.representation import find_name
 from oraclelearn.cli import main
@@ -64,7 +64,7 @@ def test_more_seeds_repeat_no_run(tmp_path, monkeypatch):
 
 def test_targets_come_from_a_class_too_large_to_list():
     concepts = Dnf(30, 3, 3)
-    targets = [random_concept(concepts, np.random.default_rng(seed)) for seed in range(3)]
+    targets = [concepts.concept(random_name(concepts, np.random.default_rng(seed))) for seed in range(3)]
     assert len(set(targets)) == 3
     assert all(find_name(concepts, target) is not None for target in targets)
 

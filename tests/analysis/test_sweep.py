@@ -11,8 +11,9 @@ import numpy as np
 import psutil
 import pytest
 
-from oraclelearn.errors import InputError
+from oraclelearn.errors import InputError, Stopped
 from oraclelearn.sweep import read_rows, run_sweep
+from oraclesolvers.limits import time_limit
 
 
 def act(how, note=None):
@@ -105,3 +106,10 @@ def test_a_script_needs_no_main_guard(tmp_path):
     )
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, check=True)
     assert json.loads(done.stdout) == [2, 6]
+
+
+def test_an_enclosing_time_limit_ends_the_sweep(tmp_path):
+    before = set(psutil.Process().children())
+    with time_limit(0.5), pytest.raises(Stopped, match="after 0 of 2 jobs; run it again"):
+        run_sweep(lambda x: time.sleep(100), [{"x": 1}, {"x": 2}], store=tmp_path / "rows", workers=1)
+    assert set(psutil.Process().children()) <= before

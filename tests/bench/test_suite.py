@@ -16,6 +16,7 @@ from oraclelearn.bench.suite import FAMILIES, export_suite, record_run
 from oraclelearn.covers import cover_of
 from oraclelearn.cubes import cover_circuit
 from oraclelearn.errors import InputError
+from oraclesolvers.counting import count
 from oraclesolvers.solving import solve
 
 
@@ -108,3 +109,25 @@ def test_recorded_calls_get_the_same_answers_again(tmp_path):
     assert len(record_run("a & ~b | c & d & e", tmp_path / "few", max_calls=3, **options)) == 3
     with pytest.raises(InputError, match="already has"):
         record_run("a & b", tmp_path / "all")
+
+
+@pytest.mark.parametrize(("spec", "inputs"), [("csc:6", None), ("decision-tree:depth=2", 5)])
+def test_the_families_of_a_class_have_the_answers_given(spec, inputs, tmp_path):
+    entries = export_suite(tmp_path, concepts=spec, inputs=inputs, grades=6)
+    for family in ("consistent", "rep"):
+        assert {"true", "false"} <= {entry.expected for entry in entries if entry.family == family}
+    for entry in (entry for entry in entries if entry.expected != "unknown"):
+        if entry.task == "count":
+            low, high = count(tmp_path / entry.file, backend="hash").interval
+            assert low <= int(entry.expected) <= high
+        else:
+            assert solve(tmp_path / entry.file, "minisat22").verdict.value == entry.expected
+
+
+@pytest.mark.parametrize(
+    "settings", [{"concepts": "dnf", "inputs": 3}, {"concepts": "csc:3.2,preset=small"}, {"inputs": 3}]
+)
+def test_a_class_that_cannot_be_exported_leaves_nothing(settings, tmp_path):
+    with pytest.raises(InputError):
+        export_suite(tmp_path / "out", **settings)
+    assert not (tmp_path / "out").exists()

@@ -102,7 +102,7 @@ def test_the_wire_tap_thresholds_are_better_than_promised(tmp_path):
     ("arguments", "cause"),
     [
         (["9.9"], "choose from 1.1"),
-        (["1.1", "--only", "x"], "it has gap"),
+        (["1.1", "--only", "x"], "choose from gap"),
         (["1.1", "--trials", "1"], "trials"),
     ],
 )

@@ -1,4 +1,5 @@
 import gzip
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -94,3 +95,18 @@ def test_a_solver_ends_with_a_parent_that_is_killed(tmp_path):
         began = time.monotonic()
         parent.kill()
         assert pipe.read() == "" and time.monotonic() - began < 50
+
+
+def test_an_error_in_a_child_reaches_the_caller():
+    with pytest.raises(ValueError, match="invalid literal"):
+        call_in_child(int, "x")
+
+
+def test_a_worker_of_a_pool_can_call_in_a_child():
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(call_in_child, (pow, 2, 5)) == 32
+
+
+def test_solve_keeps_its_limit_in_a_step_that_cannot_see_the_clock(monkeypatch):
+    monkeypatch.setattr("oraclesolvers.solving.read_formula", lambda path: time.sleep(100))
+    assert solve("any.cnf", timeout=0.05).reason == "the time limit was reached"

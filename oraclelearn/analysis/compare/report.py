@@ -1,6 +1,6 @@
 """A comparison in words, tables and one HTML page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -97,6 +97,16 @@ def table(comparison: Comparison, problem: Problem) -> Table:
     return rows
 
 
+def missing_bounds(comparison: Comparison, problem: Problem) -> Iterator[str]:
+    """Why the table has no Gdim and LC for some protocols."""
+    reasons = defaultdict(list)
+    for protocol in comparison.distinct("protocol"):
+        if note := comparison.bounds.get((problem, protocol), {}).get("note"):
+            reasons[note].append(protocol)
+    for note, protocols in reasons.items():
+        yield f"Gdim and LC are not known under {', '.join(protocols)} ({note}). Fewer inputs may give them."
+
+
 def _quartiles(group: Group, kind: str = "total") -> str:
     return f"{cell_text(group.queries(25, kind))}–{cell_text(group.queries(75, kind))}"
 
@@ -151,6 +161,7 @@ def _section(comparison: Comparison, problem: Problem, folder: Path, number: int
     yield from verdicts(comparison, problem)
     plot_queries(comparison, problem, path := _numbered(folder, "queries", number))
     yield from (Image(path), table(comparison, problem))
+    yield from missing_bounds(comparison, problem)
     if failures := unfinished(comparison, problem):
         yield from (Heading("Unfinished runs"), failures)
     learners = comparison.distinct("learner")

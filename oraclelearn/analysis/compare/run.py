@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from oraclelearn.analysis.compare.report import write_report
 from oraclelearn.analysis.compare.results import Comparison, Problem, Setting, Trial
 from oraclelearn.analysis.compare.trials import TEACHERS, is_listable, run_job
+from oraclelearn.choices import choose
 from oraclelearn.classes.base import AnyClass, ConceptClass
 from oraclelearn.classes.enumeration import enumerate_concepts
 from oraclelearn.classes.registry import parse_class
@@ -96,11 +97,7 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _among(kind: str, given: Sequence[str], known: Sequence[str]) -> list[str]:
-    names = _listed([name.strip().lower() for name in _listed(given)])
-    for name in names:
-        if name not in known:
-            raise InputError(f"unknown {kind} {name!r}: choose from {', '.join(known)}")
-    return names
+    return choose(kind, [name.strip().lower() for name in _listed(given)], known)
 
 
 def _problems(

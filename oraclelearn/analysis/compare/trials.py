@@ -50,8 +50,10 @@ def _learn_once(
     target: Circuit | Adversary
     if teacher == "optimal":
         target = OptimalAdversary(make_game(concepts, protocol, hypotheses=hypotheses), rng)
+    elif teacher == "adversary":
+        target = Adversary(concepts, rng)
     else:
-        target = Adversary(concepts, rng) if teacher == "adversary" else random_concept(concepts, rng)
+        target = concepts.concept(random_name(concepts, rng))
     watcher = _Watcher(concepts)
     result = learn(
         target,
@@ -78,11 +80,11 @@ def _learn_once(
     }
 
 
-def random_concept(concepts: ConceptClass, rng: np.random.Generator) -> Circuit:
+def random_name(concepts: ConceptClass, rng: np.random.Generator) -> int:
     """Uniform over a class that can be listed. Otherwise coins decide each bit of the name that is free."""
     if is_listable(concepts):
         listed = enumerate_concepts(concepts)
-        return concepts.concept(listed.name(int(rng.integers(len(listed)))))
+        return listed.name(int(rng.integers(len(listed))))
     graph = Graph()
     name, solver = graph.inputs(concepts.name_bits), CircuitSolver(graph)
     solver.require(concepts.valid(graph, name))
@@ -91,7 +93,7 @@ def random_concept(concepts: ConceptClass, rng: np.random.Generator) -> Circuit:
         solver.require(literal if solver.solve([literal]) else literal ^ 1)
     if not solver.solve():
         raise InputError("the class is empty")
-    return concepts.concept(solver.value(name))
+    return solver.value(name)
 
 
 def _is_right(learned: Circuit | None, target: Circuit | Adversary) -> bool:

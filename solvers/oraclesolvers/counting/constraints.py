@@ -10,6 +10,7 @@ from oraclesolvers.cnf import Cnf
 from oraclesolvers.encoder import Encoder
 from oraclesolvers.errors import Undecided
 from oraclesolvers.graph import Graph
+from oraclesolvers.limits import TIME_IS_UP
 from oraclesolvers.qbf.game import Effort, Opponent, OutOfEffort
 
 
@@ -70,7 +71,7 @@ class Constraints:
             try:
                 instances = each.opponent.refute(value(each.opponent.free), Effort())
             except OutOfEffort:
-                raise Undecided("the time limit was reached") from None
+                raise Undecided(TIME_IS_UP) from None
             if instances:
                 each.instances += instances
                 return instances

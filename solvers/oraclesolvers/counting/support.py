@@ -35,6 +35,7 @@ def is_narrow(cnf: Cnf, width: int) -> bool:
             neighbours[variable] |= variables - {variable}
     queue = sorted((len(around), variable) for variable, around in neighbours.items())
     while queue:
+        check_time()
         degree, variable = heapq.heappop(queue)
         if variable in neighbours and degree == len(neighbours[variable]):
             if degree > width:

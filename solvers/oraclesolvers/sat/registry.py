@@ -84,6 +84,11 @@ def qbf_program(name: str | None = None) -> list[str] | None:
     return _command(name) if name and name.startswith("qdimacs:") else None
 
 
+def is_outside(name: str | None = None) -> bool:
+    """Whether the chosen solver is a program."""
+    return _resolve(name) not in (None, *BACKENDS)
+
+
 def _resolve(name: str | None) -> str | None:
     if name is None:
         return _chosen.get()
