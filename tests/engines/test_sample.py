@@ -15,6 +15,7 @@ from oraclelearn.classes.simple import MonotoneDnf
 from oraclelearn.classes.table import table_circuit
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import SUB, SUP, Query
+from oraclelearn.version_spaces import constraints
 from oraclelearn.version_spaces.sample import space
 from oraclelearn.version_spaces.sample.junta_scan import JuntaScan
 from oraclelearn.version_spaces.sample.sampler import Sampler
