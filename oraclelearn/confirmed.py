@@ -5,16 +5,18 @@ Together they make two sets of points: where the target is known to be 1, and wh
 
 from collections.abc import Iterable
 from functools import cached_property
+from random import Random
 
 import numpy as np
 
 from oraclelearn.protocols import Query
-from oraclesolvers.bits import literals_for, to_matrix, truth_columns
+from oraclesolvers.bits import literals_for, ones, pack, to_matrix, truth_columns
 from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.sat import CircuitSolver
 
 TABLE_INPUTS = 16
+DRAWS = 1024
 GOLDEN_RATIO = 0.618033988749895  # its multiples spread evenly over [0, 1)
 
 
@@ -101,7 +103,7 @@ class _SatSets:
 
     def __init__(self, inputs: int) -> None:
         self._graph = Graph()
-        self._x = self._graph.inputs(inputs)
+        self._x, self._luck = self._graph.inputs(inputs), Random(0)
 
     @cached_property
     def _lasting(self) -> CircuitSolver:
@@ -123,7 +125,16 @@ class _SatSets:
         return points != FALSE and bool(self._lasting.solve([*literals_for(self._x, x), points]))
 
     def point(self, points: int, except_at: Iterable[int] = ()) -> int | None:
-        """A new solver each time, since one that had met every concept would crawl."""
+        """A random point if one turns up: those of SAT are all alike, so each rules out few concepts.
+
+        A new solver each time, since one that had met every concept would crawl.
+        """
+        columns = [self._luck.getrandbits(DRAWS) for _ in self._x]
+        (hits,) = self._graph.extract(self._x, [points]).simulate(columns, (1 << DRAWS) - 1)
+        except_at = set(except_at)
+        for hit in ones(hits):
+            if (x := pack(column >> hit & 1 for column in columns)) not in except_at:
+                return x
         solver = CircuitSolver(self._graph)
         solver.require(points)
         for x in except_at:

@@ -1,19 +1,29 @@
 """A result in words, for the terminal and for notebooks."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from html import escape
 from shlex import join
+from typing import TYPE_CHECKING
 
 from oraclelearn.formula import quoted
-from oraclelearn.result import NOT_REACHED, Output, Result, Status
 from oraclesolvers.bits import ones, to_text
 
+if TYPE_CHECKING:
+    from oraclelearn.result import Output, Result
+
+NOT_REACHED = "not reached"
 LONGEST_GUESS = 1000  # characters; a result is always shown whole
 CONFLICT_ROWS = 20
 
 _HEADLINE = {
-    Status.IDENTIFIED: "identified, assuming the target is in the class",
-    Status.TESTED: "tested, not proved",
+    "identified": "identified, assuming the target is in the class",
+    "tested": "tested, not proved",
+}
+_SUSPICIOUS = {
+    frozenset([0]): "no run failed: only the exit status counts, not what the command prints",
+    frozenset([1]): "no run passed: check that the command works when you start it yourself",
 }
 
 
@@ -31,19 +41,18 @@ def as_text(result: Result) -> str:
 
 
 def as_html(result: Result) -> str:
-    def row(tag: str, *cells: str) -> str:
-        return (
-            "<tr>" + "".join(f'<{tag} style="text-align:left">{escape(c)}</{tag}>' for c in cells) + "</tr>"
-        )
+    def row(output: Output) -> str:
+        cells = escape(output.label), f"<code>{escape(_formula(output))}</code>", escape(_aside(output))
+        return "<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>"
 
-    rows = [row("td", output.label, _formula(output), _aside(output)) for output in result.outputs]
+    head = "".join(f'<th style="text-align:left">{title}</th>' for title in ("output", "formula", "status"))
     summary = escape("\n".join(_summary(result)))
-    return f"<table>{row('th', 'output', 'formula', 'status')}{''.join(rows)}</table><pre>{summary}</pre>"
+    return f"<table><tr>{head}</tr>{''.join(map(row, result.outputs))}</table><pre>{summary}</pre>"
 
 
 def _formula(output: Output) -> str:
     formula = output.formula or ""
-    if output.status == Status.STOPPED and len(formula) > LONGEST_GUESS:
+    if output.status == "stopped" and len(formula) > LONGEST_GUESS:
         return f"{formula[:LONGEST_GUESS]} … ({len(formula):,} characters in all)"
     return formula
 
@@ -54,7 +63,7 @@ def _formula_line(result: Result, output: Output) -> str:
     line = f"{quoted(output.label)} = {_formula(output)}"
     if result.of_flags:
         line = {"0": "never fails", "1": "always fails"}.get(output.formula, f"fails when {_formula(output)}")
-    return f"best so far: {line}" if output.status == Status.STOPPED else line
+    return f"best so far: {line}" if output.status == "stopped" else line
 
 
 def _aside(output: Output) -> str:
@@ -65,6 +74,8 @@ def _aside(output: Output) -> str:
 def _summary(result: Result) -> Iterator[str]:
     yield f"{_HEADLINE.get(result.status, result.status)}: {result.note}"
     yield from _conflict(result)
+    if result.of_flags and (outcomes := frozenset(result.answers.values())) in _SUSPICIOUS:
+        yield _SUSPICIOUS[outcomes]
     if result.parameters:
         yield "parameters: " + " ".join(f"{quoted(name)}={bit}" for name, bit in result.parameters.items())
     if result.has_dont_cares:
@@ -75,12 +86,8 @@ def _summary(result: Result) -> Iterator[str]:
 def _conflict(result: Result) -> Iterator[str]:
     rows = [(output, x, value) for output in result.outputs for x, value in output.conflict]
     if rows:
-        order = (
-            ""
-            if result.of_flags
-            else f" (inputs in the order {' '.join(map(quoted, result.input_names)):.300})"
-        )
-        yield f"these answers conflict{order}:"
+        order = f" (inputs in the order {' '.join(map(quoted, result.input_names)):.300})"
+        yield f"these answers conflict{'' if result.of_flags else order}:"
     for output, x, value in rows[:CONFLICT_ROWS]:
         if result.of_flags:
             flags = join(result.input_names[i] for i in ones(x)) or "no flags"

@@ -1,6 +1,6 @@
 """The ways a job ends early. Each message names its cause."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from oraclesolvers.errors import InputError, Undecided
 
@@ -9,6 +9,8 @@ __all__ = ["InputError", "NotInClass", "Stopped", "TeacherError", "Undecided"]
 
 class TeacherError(RuntimeError):
     """The teacher died, hung, replied out of form or contradicted itself."""
+
+    answers: Mapping[int, int] = {}  # those before the failure, as in `Result.answers`
 
 
 class NotInClass(Exception):

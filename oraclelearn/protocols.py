@@ -99,7 +99,9 @@ class Protocol:
 
     def confirmations(self, hypothesis: Circuit) -> list[Query]:
         """The queries that are all answered "yes" just if the hypothesis is right."""
-        return [Query(one, None, hypothesis, Cube(0, 0) if one.takes_cube else None) for one in self.confirming]
+        return [
+            Query(one, None, hypothesis, Cube(0, 0) if one.takes_cube else None) for one in self.confirming
+        ]
 
 
 def parse_types(spec: str) -> tuple[QueryType, ...]:

@@ -4,19 +4,22 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from oraclelearn.cubes import Cover
+from oraclelearn.display import NOT_REACHED, as_html, as_text
 from oraclelearn.errors import InputError
-from oraclelearn.formats.netlist import Netlist
+from oraclelearn.formats import Netlist, write_netlist
+from oraclelearn.formats.dependencies import dependency_graph
+from oraclelearn.formats.names import output_index
 from oraclesolvers.bits import to_text
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import build
+from oraclesolvers.sat.registry import DEFAULT_BACKEND
 
 if TYPE_CHECKING:
     import networkx
-
-NOT_REACHED = "not reached"
 
 
 class Status(StrEnum):
@@ -44,22 +47,29 @@ class Queries:
     def __getitem__(self, name: str) -> int:
         return self.by_type.get(name, 0)
 
-    mem = property(lambda self: self["mem"])
-    eq = property(lambda self: self["eq"])
-    sub = property(lambda self: self["sub"])
-    sup = property(lambda self: self["sup"])
+    @property
+    def mem(self) -> int:
+        return self["mem"]
+
+    @property
+    def eq(self) -> int:
+        return self["eq"]
+
+    @property
+    def sub(self) -> int:
+        return self["sub"]
+
+    @property
+    def sup(self) -> int:
+        return self["sup"]
 
     @property
     def total(self) -> int:
         return sum(self.by_type.values())
 
     def __str__(self) -> str:
-        return (
-            " + ".join(
-                f"{count:,} {name}" for name, count in self.as_dict().items() if count and name != "total"
-            )
-            or "0"
-        )
+        counts = self.as_dict() | {"total": 0}
+        return " + ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "0"
 
     def as_dict(self) -> dict[str, int]:
         return {"mem": 0, "eq": 0, "sub": 0, "sup": 0, **self.by_type, "total": self.total}
@@ -94,25 +104,28 @@ class Progress:
 
 @dataclass(frozen=True, repr=False)
 class Result:
+    """The formula of each output, how sure it is, and what it cost."""
+
     status: Status
+    note: str  # how it was checked, or why it is not a success
     outputs: tuple[Output, ...]
     input_names: tuple[str, ...]
-    queries: Queries
-    checks: Queries  # asked to check the result, and not among the queries
-    testing: int  # of the queries, those in the random test that the result passed
-    seconds: float
-    note: str
-    answers: Mapping[int, int]  # each point asked by Mem, with bit j for the target's output j
-    parameters: Mapping[str, int]  # of a sketch
-    oracle_calls: Mapping[str, int]  # the learner's calls on solvers, by level: np, sigma2, sigma3
-    solver: str
-    replayed: int  # of the queries and checks, those that the journal answered
-    interrupted: bool
-    of_flags: bool  # the inputs are a command's flags, and the output says that it fails
-    has_dont_cares: bool  # which were read as 0
+    queries: Queries = Queries()
+    checks: Queries = Queries()  # asked to check the result, and not among the queries
+    testing: int = 0  # of the queries, those in the random test that the result passed
+    replayed: int = 0  # of the queries and checks, those that the journal answered
+    seconds: float = 0.0
+    answers: Mapping[int, int] = field(default_factory=dict)  # Mem's: bit j is the target's output j
+    parameters: Mapping[str, int] = field(default_factory=dict)  # of a sketch
+    oracle_calls: Mapping[str, int] = field(default_factory=dict)  # the learner's: np, sigma2, sigma3
+    solver: str = DEFAULT_BACKEND
+    interrupted: bool = False
+    of_flags: bool = False  # the inputs are a command's flags, and the output says that it fails
+    has_dont_cares: bool = False  # which were read as 0
 
-    def __getitem__(self, label: str) -> Output:
-        return {output.label: output for output in self.outputs}[label]
+    def __getitem__(self, output: str | int) -> Output:
+        """By name, or by position among the outputs that were learned."""
+        return self.outputs[output_index([one.label for one in self.outputs], output)]
 
     def __iter__(self) -> Iterator[Output]:
         return iter(self.outputs)
@@ -151,8 +164,6 @@ class Result:
 
     def save(self, path: str | Path) -> None:
         """Write the function in the format that the extension names."""
-        from oraclelearn.formats import write_netlist
-
         write_netlist(self.netlist, path)
 
     def expressions(self) -> list[Any]:
@@ -169,8 +180,6 @@ class Result:
 
     def dependency_graph(self) -> "networkx.DiGraph":
         """A signed edge from each input to each output that depends on it."""
-        from oraclelearn.formats.dependencies import dependency_graph
-
         return dependency_graph(self.netlist)
 
     def as_dict(self) -> dict[str, Any]:
@@ -205,14 +214,11 @@ class Result:
 
     def __str__(self) -> str:
         """What `oraclelearn learn` prints."""
-        from oraclelearn.display import as_text
-
         return as_text(self)
 
     def _repr_html_(self) -> str:
-        from oraclelearn.display import as_html
-
         return as_html(self)
 
     def __repr__(self) -> str:
-        return f"<Result: {self.status}, {self.queries.total} queries, {self.formula}>"
+        formula = shorten((self.formula or "no formula").replace("\n", "; "), 200, placeholder=" …")
+        return f"<Result: {self.status}, {self.queries.total} queries, {formula}>"

@@ -1,11 +1,11 @@
 """`oraclelearn learn`."""
 
 import json
+import os
 import shlex
 import signal
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import click
@@ -28,7 +28,8 @@ class _Remembering(click.Command):
 @click.argument("target", required=False)
 @click.option("--run", metavar="CMD", help="Run CMD once a query, with some of the flags. True if it fails.")
 @click.option("--flags", metavar="A,B,…", help="The flags for --run. They replace {flags}, or go last.")
-@click.option("--flag", metavar="FLAG", multiple=True, help="One more flag, which may hold commas.")
+@click.option("--flags-from", metavar="FILE", help="Flags for --run, one a line.")
+@click.option("--flag", metavar="FLAG", multiple=True, help="One more flag, which may hold commas or blanks.")
 @click.option("--oracle", metavar="CMD", help="A program that turns lines of input bits into output bits.")
 @click.option("--teacher", metavar="CMD", help="A program that answers queries as JSON lines.")
 @click.option("--inputs", metavar="N|A,B,…", help="The number of inputs, or their names.")
@@ -95,11 +96,12 @@ def command(
     from oraclelearn.learning import learn
     from oraclelearn.teachers.children import handling_termination
 
+    for kept in filter(None, (journal, settings["examples"], settings["target"])):
+        if os.path.realpath(kept) in map(os.path.realpath, files):
+            raise click.UsageError(f"-o would overwrite {kept}, which this run reads")
     target = make_target({name: settings.pop(name) for name in TARGET_OPTIONS}, settings["concepts"])
     for file in files:
         check_output(file, len(target.input_names))
-        if journal and Path(file).resolve() == Path(journal).resolve():
-            raise click.UsageError(f"-o would overwrite the journal {journal}")
     if journal and no_journal:
         raise click.UsageError("--journal and --no-journal exclude each other")
     with ExitStack() as stack:

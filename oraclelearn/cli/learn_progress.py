@@ -15,10 +15,8 @@ from oraclelearn.result import Progress
 from oraclelearn.teachers.claims import describe
 from oraclesolvers.bits import to_text
 
-TERMINAL_INTERVAL, LOG_INTERVAL = (
-    0.05,
-    60.0,
-)  # seconds between updates of the line, and between lines of a log
+TERMINAL_INTERVAL = 0.05  # seconds between updates of the line
+LOG_INTERVAL = 60.0  # and between lines of a log
 SPELT_GATES = 16  # a trace gives a larger hypothesis by its size
 WAITING = "waiting for the first answer (an --oracle or a --teacher must flush each line)"
 
@@ -67,6 +65,7 @@ class Reporter:
         if self._trace and self._progress:
             figures = (("bias", event.bias), ("goodness", event.goodness), ("bits left", event.bits_left))
             known = "".join(f"  {name} {value:.2f}" for name, value in figures if value is not None)
+            known += "  (by prefix search)" if event.by_prefix_search else ""
             click.echo(f"{self._progress.queries:6}  {self._exchange(event)}{known}", err=True)
 
     def _exchange(self, event: Round) -> str:

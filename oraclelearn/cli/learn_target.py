@@ -13,18 +13,28 @@ import click
 
 from oraclelearn.errors import InputError
 from oraclelearn.formats import Netlist
-from oraclelearn.planning import Ports, black_box_ports
+from oraclelearn.learning.planning import Ports, black_box_ports
 from oraclelearn.teachers.base import Teacher
 from oraclelearn.teachers.flags import FlagTeacher
 from oraclelearn.teachers.pipes import JsonTeacher, LineTeacher
 from oraclelearn.teachers.targets import open_target
+from oraclesolvers.files import read_text
 
 # Each kind of target, and the options that only it takes.
 _OPTIONS_OF = {
     "target": {"inputs"},
     "teacher": {"inputs", "query_timeout"},
     "oracle": {"inputs", "outputs", "query_timeout", "jobs", "repeat"},
-    "run": {"flags", "flag", "query_timeout", "jobs", "repeat", "crash_is_true", "hang_is_true"},
+    "run": {
+        "flags",
+        "flags_from",
+        "flag",
+        "query_timeout",
+        "jobs",
+        "repeat",
+        "crash_is_true",
+        "hang_is_true",
+    },
 }
 TARGET_OPTIONS = set(_OPTIONS_OF).union(*_OPTIONS_OF.values())
 
@@ -53,7 +63,18 @@ def make_target(options: dict[str, Any], concepts: str) -> Netlist | Teacher:
 
 
 def _flag_teacher(command: str, given: dict[str, Any]) -> FlagTeacher:
-    flags = [*_split(given.pop("flags", "")), *given.pop("flag", ())]
+    flags = _split(given.pop("flags", ""))
+    if len(flags) == 1 and os.path.isfile(flags[0]):  # noqa: PTH113 (Path raises on a long name)
+        raise click.UsageError(f"{flags[0]} is a file: use --flags-from to read it, or --flag to pass it on")
+    if "flags_from" in given:
+        lines = map(str.strip, read_text(given.pop("flags_from")).split("\n"))
+        flags += (line for line in lines if line and not line.startswith("#"))
+    if spaced := next((flag for flag in flags if len(flag.split()) > 1), None):
+        raise click.UsageError(
+            f"{spaced!r} would be passed as one argument: separate flags by commas, and write --opt=3 "
+            "for --opt 3. If it is one argument, give it with --flag"
+        )
+    flags += given.pop("flag", ())
     if not flags:
         raise click.UsageError("--run needs --flags")
     if given.get("hang_is_true") and "query_timeout" not in given:
@@ -66,8 +87,10 @@ def _split(text: str) -> list[str]:
 
 
 def _ports(text: str | None) -> Ports | None:
-    if text is None or re.search(r"[^-+.\d\s]", text):
-        return None if text is None else _split(text)
+    if text is None:
+        return None
+    if re.search(r"[^-+.\d\s]", text):
+        return _split(text)
     if not re.fullmatch(r"\d{1,9}", text.strip()):
         raise InputError(f"{text!r} is neither a number of inputs or outputs, nor a list of their names")
     return int(text)

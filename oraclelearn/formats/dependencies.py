@@ -11,6 +11,7 @@ from oraclesolvers.sat import CircuitSolver
 if TYPE_CHECKING:
     import networkx
 
+_NOT_IN_XML = r"[\x00-\x1f]"
 _SIGNS = {(True, False): "+", (False, True): "-", (True, True): "+-"}
 
 
@@ -41,8 +42,6 @@ def to_graphml(netlist: Netlist) -> str:
     import networkx
 
     graph = dependency_graph(netlist)
-    spelt = names.respell(
-        list(graph), lambda name: re.sub(r"[\x00-\x1f]", "_", name)
-    )  # XML cannot hold these
+    spelt = names.respell(list(graph), lambda name: re.sub(_NOT_IN_XML, "_", name))
     graph = networkx.relabel_nodes(graph, dict(zip(graph, spelt, strict=True)))
     return "\n".join(networkx.generate_graphml(graph)) + "\n"

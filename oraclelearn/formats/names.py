@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 
+from oraclelearn.errors import InputError
+
 
 def input_names(inputs: int) -> tuple[str, ...]:
     return tuple(f"x{i}" for i in range(inputs))
@@ -11,6 +13,17 @@ def input_names(inputs: int) -> tuple[str, ...]:
 
 def output_names(outputs: int) -> tuple[str, ...]:
     return ("f",) if outputs == 1 else tuple(f"f{j}" for j in range(outputs))
+
+
+def output_index(labels: Sequence[str], wanted: str | int) -> int:
+    """By name or, failing that, by position from 0."""
+    positions = {str(j): j for j in range(len(labels))}
+    if isinstance(wanted, str):
+        positions |= {label: j for j, label in enumerate(labels)}
+    if str(wanted) not in positions:
+        shown = ", ".join([*labels[:12], "…"] if len(labels) > 12 else labels)
+        raise InputError(f"the target has no output {wanted!r}; its outputs are {shown}")
+    return positions[str(wanted)]
 
 
 def natural_order(names: Iterable[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Truth tables, one output a line. Read as a binary number, a line has the value at the point m in bit m."""
 
-
 from oraclelearn.covers import truth_table
 from oraclelearn.errors import InputError
 from oraclelearn.formats import names

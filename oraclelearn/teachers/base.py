@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Sequence, Set, Sized
 from contextlib import closing, contextmanager
 from numbers import Integral
 
@@ -69,14 +69,14 @@ class Teacher(ABC):
 
 def port_names(given: int | Sequence[str], default: Callable[[int], tuple[str, ...]]) -> tuple[str, ...]:
     """Names for inputs or outputs, from their number or from the names themselves."""
-    if isinstance(given, str) or not isinstance(given, Sized | Integral):
+    if isinstance(given, str | Set) or not isinstance(given, Sized | Integral):
         raise InputError(f"inputs and outputs are given as a number or a list of names, not as {given!r}")
     count = len(given) if isinstance(given, Sized) else given
     if not 0 <= count <= MAX_PORTS:
         raise InputError(f"a black box has at most {MAX_PORTS:,} inputs or outputs, and not {count:,}")
     if not isinstance(given, Sized):
         return default(count)
-    for name, uses in Counter(given).items():
+    for name, uses in Counter(map(str, given)).items():
         if uses > 1:
             raise InputError(f"the name {name!r} is given {uses} times")
     return tuple(map(str, given))

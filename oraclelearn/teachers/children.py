@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from oraclelearn.errors import TeacherError, Undecided
-from oraclesolvers.limits import seconds_left
+from oraclesolvers.limits import TIME_IS_UP, seconds_left
 from oraclesolvers.processes import kill_group, started
 
 Process = subprocess.Popen[bytes]
@@ -61,7 +61,7 @@ class Children:
         if self.killed:
             raise Undecided("the query was cancelled")
         if expired.is_set():
-            raise Undecided("the time limit was reached") if left <= seconds else Hung
+            raise Undecided(TIME_IS_UP) if left <= seconds else Hung
 
     def kill(self) -> None:
         self.killed = True

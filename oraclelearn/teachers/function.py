@@ -1,28 +1,50 @@
 """A teacher for a Python function."""
 
+import inspect
 import reprlib
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from oraclelearn.errors import TeacherError, Undecided
+from oraclelearn.errors import InputError, TeacherError, Undecided
 from oraclelearn.teachers.base import BlackBox
 from oraclesolvers.bits import from_matrix, to_matrix, to_text
 
 ROWS = 4096  # the most points that a vectorised function is given at once
 
 
+def inputs_of(function: Callable[..., Any], given: int | Sequence[str] | None) -> int | Sequence[str] | None:
+    """The inputs as given, or else as a function such as `f(a, b, c)` names them."""
+    parameters = _several_parameters(function)
+    count = len(given) if isinstance(given, Sized) else given
+    if parameters and count not in (None, len(parameters)):
+        raise InputError(f"the function has {len(parameters)} parameters, but {count} inputs are given")
+    return parameters if parameters and not isinstance(given, Sized) else given
+
+
+def _several_parameters(function: Callable[..., Any]) -> list[str]:
+    """Those that it requires; none if that is only the point."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # some built-in functions have no signature
+        return []
+    required = [p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+    return required if len(required) > 1 else []
+
+
 class FunctionTeacher(BlackBox):
     """Answers Mem by calling `function(x)`, where `x[i]` is input i as a bool.
 
-    A vectorised function gets a Boolean matrix with a row for each point, and returns a row for each.
+    A vectorised function gets a Boolean matrix with a row for each point, and returns a row for each,
+    or a tuple of columns. A function of several parameters gets an input, or a column, in each.
     """
 
     def __init__(
         self,
-        function: Callable[[Any], Any],
+        function: Callable[..., Any],
         inputs: int | Sequence[str],
         outputs: int | Sequence[str] = 1,
         *,
@@ -30,10 +52,16 @@ class FunctionTeacher(BlackBox):
     ) -> None:
         super().__init__(inputs, outputs)
         self.function, self.vectorized = function, vectorized
+        self._spreads = bool(_several_parameters(function))
         self.batch = ROWS if vectorized else 1
 
     def identity(self) -> dict[str, object]:
-        return {"function": getattr(self.function, "__qualname__", type(self.function).__qualname__)}
+        name = getattr(self.function, "__qualname__", type(self.function).__qualname__)
+        if name.endswith("<lambda>"):  # all have this name, so only the code tells them apart
+            code = self.function.__code__
+            parts = code.co_code, code.co_names, [c for c in code.co_consts if isinstance(c, int | str)]
+            name += f" {zlib.crc32(repr(parts).encode()):08x}"
+        return {"function": name}
 
     def member(self, x: int) -> int:
         return self._call([x])[0]
@@ -45,20 +73,28 @@ class FunctionTeacher(BlackBox):
 
     def _call(self, points: Sequence[int]) -> list[int]:
         rows = to_matrix(points, self.inputs).astype(bool)
+        x = rows if self.vectorized else tuple(rows[0].tolist())
         try:
-            returned = self.function(rows if self.vectorized else tuple(rows[0].tolist()))
+            returned = (
+                self.function(*(rows.T if self.vectorized else x)) if self._spreads else self.function(x)
+            )
         except Undecided:
             raise
         except Exception as error:
             raise TeacherError(f"the function raised {error!r} {self._where(points)}") from error
         values, outputs = _as_array(returned), len(self.output_names)
+        if self.vectorized and isinstance(returned, tuple):  # a column for each output
+            values = values.T
         shapes = [(len(points), outputs), (len(points),) if outputs == 1 else None]
         shape = values.shape if self.vectorized else (1, *values.shape)
         if shape not in shapes or not ((values == 0) | (values == 1)).all():
             wanted = "a bool" if outputs == 1 else f"{outputs} bools"
+            wanted += " for each row" if self.vectorized else ""
+            advice = (
+                "; for several, give `outputs`" if outputs == 1 and len(shape) == 2 and shape[1] > 1 else ""
+            )
             raise TeacherError(
-                f"the function returned {reprlib.repr(returned)} {self._where(points)}, "
-                f"not {wanted}{' for each row' if self.vectorized else ''}"
+                f"the function returned {reprlib.repr(returned)} {self._where(points)}, not {wanted}{advice}"
             )
         return from_matrix(values.reshape(len(points), outputs).astype(bool))
 

@@ -1,6 +1,7 @@
 """What the teachers that run an outside program share: time limits, majorities and parallel runs."""
 
 import os
+import re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,20 @@ QUERY_TIMEOUT = 3600.0
 MAX_JOBS = 256
 
 Command = str | Sequence[str | os.PathLike[str]]
+
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
+_SHELL_SYNTAX = re.compile(r"^\s*\w+=|[|&;<>`$]")
+
+
+def _words(command: Command) -> list[str]:
+    """Shell syntax is refused: passed on as arguments, it would make us learn another command."""
+    line = command if isinstance(command, str) else join(map(str, command))
+    if syntax := _SHELL_SYNTAX.search(_QUOTED.sub("''", line)):
+        raise InputError(
+            f"no shell runs the command, so {syntax[0].strip()!r} would not work in it: "
+            "use a script, or sh -c '... \"$@\" ...' sh"
+        )
+    return parse_command(line)
 
 
 class Program(BlackBox):
@@ -43,7 +58,7 @@ class Program(BlackBox):
             raise InputError(f"the number of jobs must be from 1 to {MAX_JOBS}, not {jobs}")
         if repeat < 1 or repeat % 2 == 0:
             raise InputError(f"a majority needs an odd number of runs, not {repeat}")
-        self.command = parse_command(command if isinstance(command, str) else join(map(str, command)))
+        self.command = _words(command)
         self.query_timeout, self.batch, self.repeat = query_timeout, jobs, repeat
         self._children = Children()
 

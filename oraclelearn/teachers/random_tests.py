@@ -55,17 +55,19 @@ class RandomTests:
         length = spot_check or required_passes(self.epsilon, self.delta, self._drawn)
         unasked = self._unasked(at_most=length)  # where a proof costs no more than the test
         points = self._draw(length) if unasked is None else iter(unasked)
-        before = self.ledger.queries.total()
+        before, asked_before = self.ledger.queries.total(), self.ledger.asked
         self._passed, self._length = 0, length if unasked is None else len(unasked)
         try:
             x = self._first_failure(_with_expectations(points, hypotheses), sum(1 << j for j in hypotheses))
         finally:
             self._length = None
         if x is None and not spot_check:
+            self.queries = self.ledger.queries.total() - before
+            known = self._passed - (self.ledger.asked - asked_before)
             self.guarantee = (
                 f"passed {self._passed:,} random tests (ε = {self.epsilon:g}, δ = {self.delta:g})"
             )
-            self.queries = self.ledger.queries.total() - before
+            self.guarantee += f", {known:,} of them at inputs already asked" if known else ""
         return x
 
     def _unasked(self, at_most: int) -> list[int] | None:

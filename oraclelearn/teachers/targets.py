@@ -1,6 +1,7 @@
 """From whatever a user passes as a target to a teacher."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,19 @@ def open_target(target: Any, inputs: int | Sequence[str] | None) -> Netlist | No
         return Netlist(target, labels, names.output_names(len(target.outputs)))
     if isinstance(target, str | Path):
         target = read_target(target)
-    elif isinstance(target, list | tuple) or type(target).__module__.startswith("pyeda."):
+    elif _is_pyeda(target[0] if isinstance(target, list | tuple) and target else target):
         from oraclelearn.formats.pyeda import from_pyeda
 
         target = from_pyeda(target)
     if not isinstance(target, Netlist):
         return None
-    if inputs is None or inputs == len(target.input_names):
+    if inputs is None or (isinstance(inputs, Integral) and inputs == len(target.input_names)):
         return target
     return _over(target, port_names(inputs, names.input_names))
+
+
+def _is_pyeda(value: object) -> bool:
+    return type(value).__module__.startswith("pyeda.")  # so that PyEDA need not be imported
 
 
 def _over(netlist: Netlist, labels: tuple[str, ...]) -> Netlist:

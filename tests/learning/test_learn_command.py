@@ -132,3 +132,37 @@ def test_a_network_is_learned_without_its_regulators(shared):
 def test_sequential_files_are_refused(shared, name):
     shown = run(shared / "data" / name)
     assert shown.exit_code == 2 and "sequential" in shown.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--run", "true | grep x", "--flags", "-a"], "'|' would not work"),
+        (["--run", "true 2>log", "--flags", "-a"], "'>' would not work"),
+        (["--run", 'true "a" $HOME', "--flags", "-a"], "'$' would not work"),
+        (["--oracle", "CC=gcc cat", "--inputs", 2], "'CC=' would not work"),
+        (["--run", "true", "--flags", "-a -b"], "separate flags by commas"),
+        (["--run", "true", "--flags", "two.pla"], "--flags-from"),
+        (["two.pla", "--only", "up", "-o", "./two.pla"], "would overwrite two.pla"),
+    ],
+)
+def test_a_slip_that_would_learn_the_wrong_thing_is_refused(arguments, message):
+    shown = run(*arguments)
+    assert shown.exit_code == 2 and message in shown.stderr
+    assert Path("two.pla").read_text() == PLA
+
+
+def test_flags_come_from_a_file():
+    Path("flags.txt").write_bytes(b"\xef\xbb\xbf-a\r\n# a comment\r\n\r\n -Wl,-b \r\n-c")
+    result = json.loads(run("--run", BOX, "--flags-from", "flags.txt", "--json").stdout)
+    assert (result["inputs"], result["formula"]) == (["-a", "-Wl,-b", "-c"], "-a & -c")
+
+
+@pytest.mark.parametrize(("command", "hint"), [("false", "no run passed"), ("true", "no run failed")])
+def test_a_constant_command_gets_a_hint(command, hint):
+    assert hint in run("--run", command, "--flags", "-a,-b").stdout
+
+
+def test_a_time_limit_before_the_first_answer_still_gives_a_result():
+    shown = run("--oracle", "sleep 60", "--inputs", 3, "--timeout", 0.1, "--json")
+    assert (shown.exit_code, json.loads(shown.stdout)["status"]) == (3, "stopped")

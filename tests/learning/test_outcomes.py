@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import re
 from functools import partial
 
 import numpy as np
@@ -185,7 +186,7 @@ def test_a_learners_size_limit_stops_one_output_with_advice(monkeypatch):
 
 
 def test_a_function_whose_dnf_is_too_large_is_kept_as_a_circuit(monkeypatch):
-    monkeypatch.setattr("oraclelearn.finishing.cover_of", partial(cover_of, limit=7))
+    monkeypatch.setattr("oraclelearn.learning.finishing.cover_of", partial(cover_of, limit=7))
     text = "(a | b) & (c | d) & (e | f)"  # 8 terms
     result = learn(text, learner="cdnf")
     assert result.status == "stopped" and "proved as a circuit" in result.note
@@ -232,6 +233,12 @@ def test_solver_calls_are_the_learners_own():
         ({"costs": {"eq": float("nan")}}, "positive"),
         ({"epsilon": 0}, "epsilon"),
         ({"seed": -1}, "seed"),
+        ({"timeout": "5"}, "time limit"),
+        ({"delta": None}, "delta"),
+        ({"costs": {"eq": "2"}}, "positive"),
+        ({"protocol": []}, "unknown query type"),
+        ({"inputs": {"a", "b"}}, "list of names"),
+        ({"examples": [("01", 1)]}, "a file or a mapping"),
         ({"engine": "fast"}, "unknown engine"),
         ({"solver": "fast"}, "unknown solver"),
         ({"examples": {"01": 1}}, "20 zeros and ones"),
@@ -260,3 +267,52 @@ def test_exponential_pairs_need_a_budget(concepts, protocol):
 def test_a_failing_function_is_a_teacher_error(function):
     with pytest.raises(TeacherError, match=r"the function r.* at [01]{3}"):
         learn(function, inputs=3)
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_several_parameters_are_the_inputs(vectorized):
+    def half_adder(a, b, spare, unused=0):
+        return a ^ b, a & b
+
+    result = learn(half_adder, outputs=["sum", "carry"], vectorized=vectorized)
+    assert result.input_names == ("a", "b", "spare")
+    assert result["carry"].formula == result[1].formula == "a & b"
+    with pytest.raises(InputError, match="3 parameters, but 4 inputs"):
+        learn(half_adder, inputs=4)
+
+
+def test_the_answers_before_a_failure_can_be_handed_to_the_next_run():
+    asked = []
+
+    def failing_once(x):
+        asked.append(x)
+        if len(asked) == 10:
+            raise OSError
+        return rule(x)
+
+    with pytest.raises(TeacherError) as failure:
+        learn(failing_once, inputs=12)
+    assert len(failure.value.answers) == 9
+    assert learn(failing_once, inputs=12, examples=failure.value.answers).formula == "(x0 & ~x3) | x5"
+    assert not set(asked[:9]) & set(asked[10:])
+
+
+def test_a_journal_tells_one_lambda_from_another(tmp_path):
+    journal = tmp_path / "journal.jsonl"
+    learn(lambda x: x[0], inputs=3, journal=journal)
+    assert learn(lambda x: x[0], inputs=3, journal=journal).replayed == 8
+    with pytest.raises(InputError, match="another target"):
+        learn(lambda x: x[1], inputs=3, journal=journal)
+
+
+def test_the_final_test_accounts_for_its_known_points():
+    result = learn(rule, inputs=9)
+    passed, known = map(int, re.fullmatch(r"passed (\d+) .*, (\d+) of them .*", result.note).groups())
+    assert passed - known == result.testing
+
+
+def test_arguments_that_a_target_cannot_use_are_refused():
+    with pytest.raises(InputError, match="`outputs` is for functions"):
+        learn("a & b", outputs=["g"])
+    with pytest.raises(InputError, match="teacher has 2 inputs"):
+        learn(CircuitTeacher(parse_expression("a & b")), inputs=3)

@@ -18,9 +18,9 @@ from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.classes.registry import parse_class
 from oraclelearn.errors import InputError, NotInClass, Undecided
 from oraclelearn.formats import Netlist, check_output, write_netlist
+from oraclelearn.formats.names import output_index
 from oraclelearn.formula import circuit_formula, cover_formula
 from oraclelearn.kernels import compile_seconds
-from oraclelearn.planning import output_index
 from oraclelearn.teachers.targets import open_target
 from oraclesolvers.graph import Graph, build, output_of
 from oraclesolvers.limits import time_limit

@@ -8,22 +8,23 @@ from typing import Any, Literal
 
 import numpy as np
 
-from oraclelearn import planning
 from oraclelearn.classes.base import AnyClass
 from oraclelearn.classes.registry import parse_class
 from oraclelearn.classes.sketch import Sketch
-from oraclelearn.errors import InputError, Undecided
+from oraclelearn.errors import InputError, TeacherError, Undecided
+from oraclelearn.formats import names
 from oraclelearn.kernels import compile_seconds
 from oraclelearn.learners.base import Learner, Round
 from oraclelearn.learners.choose import check_names, make_learner
+from oraclelearn.learning import planning
+from oraclelearn.learning.run import Run
 from oraclelearn.protocols import QueryType
-from oraclelearn.result import Progress, Queries, Result, Status
-from oraclelearn.run import Run
-from oraclelearn.teachers.base import Teacher
+from oraclelearn.result import Output, Progress, Queries, Result, Status
+from oraclelearn.teachers.base import Teacher, port_names
 from oraclelearn.teachers.circuit import CircuitTeacher
 from oraclelearn.teachers.examples import Examples, known_examples
 from oraclelearn.teachers.flags import FlagTeacher
-from oraclelearn.teachers.function import FunctionTeacher
+from oraclelearn.teachers.function import FunctionTeacher, inputs_of
 from oraclelearn.teachers.journal import Journal
 from oraclelearn.teachers.journal_file import recorded_outputs
 from oraclelearn.teachers.knowledge import Knowledge
@@ -46,7 +47,7 @@ def learn(
     vectorized: bool = False,
     concepts: str | AnyClass = "dnf",
     hypotheses: str | AnyClass | None = None,
-    protocol: str | Sequence[QueryType] = "mem+eq",
+    protocol: str | Sequence[str | QueryType] = "mem+eq",
     engine: str = "auto",
     learner: str = "general",
     only: str | int | None = None,
@@ -68,7 +69,7 @@ def learn(
 
     target: a file, an expression, a function, a Netlist, a Circuit, a PyEDA object or a Teacher.
     inputs, outputs: a function's, as a number or as names. It gets a tuple of bools, or with
-        `vectorized` a matrix with a row for each point.
+        `vectorized` a matrix with a row for each point. If it has several parameters, they are the inputs.
     concepts, hypotheses: a class or a spec such as "dnf:terms=4". Hypotheses default to the concept
         class, or to any circuit if that has no size.
     protocol: the query types, joined by "+". Where the target answers only Mem, Eq is met by random tests.
@@ -95,7 +96,10 @@ def learn(
         chosen = planning.choose_protocol(protocol, concept_class, hypotheses, costs or {}, teacher)
         if max_queries is None:
             planning.refuse_exponential(concept_class, chosen)
-        first_points = teacher.find_outputs(recorded_outputs(journal))
+        try:
+            first_points = teacher.find_outputs(recorded_outputs(journal))
+        except (Undecided, KeyboardInterrupt) as stop:
+            return _stopped_at_once(teacher, stop)
         groups = planning.choose_outputs(teacher, concept_class, only)
         known = Knowledge(teacher, {} if examples is None else known_examples(examples, teacher))
         settings = {  # all that decides which queries are asked
@@ -107,8 +111,8 @@ def learn(
             "learner": learner,
             "only": None if only is None else groups[0][0],
             "seed": int(seed),
-            "epsilon": epsilon,
-            "delta": delta,
+            "epsilon": float(epsilon),
+            "delta": float(delta),
             "solver": solver,
             "batch": teacher.batch,
             "examples": len(known.given),
@@ -138,15 +142,25 @@ def _teacher(
     if counterexamples not in ("random", "least"):
         raise InputError(f"counterexamples are 'random' or 'least', not {counterexamples!r}")
     if isinstance(target, Teacher):
+        if inputs is not None and len(port_names(inputs, names.input_names)) != target.inputs:
+            raise InputError(f"the teacher has {target.inputs} inputs, which `inputs` cannot change")
         return target
     if netlist := open_target(target, inputs):
+        if outputs is not None:
+            raise InputError("`outputs` is for functions; to learn one output of this target, use `only`")
         return CircuitTeacher(netlist, least=counterexamples == "least", seed=int(seed))
     if not callable(target):
         raise InputError(
             f"a target is a file, an expression, a function, a circuit or a Teacher, not {target!r:.80}"
         )
-    inputs, outputs = planning.black_box_ports(inputs, outputs, concepts)
+    inputs, outputs = planning.black_box_ports(inputs_of(target, inputs), outputs, concepts)
     return FunctionTeacher(target, inputs, 1 if outputs is None else outputs, vectorized=vectorized)
+
+
+def _stopped_at_once(teacher: Teacher, stop: BaseException) -> Result:
+    outputs, interrupted = tuple(map(Output, teacher.output_names)), isinstance(stop, KeyboardInterrupt)
+    note = f"{str(stop) or 'interrupted'} before the first answer; does the program flush each line?"
+    return Result(Status.STOPPED, note, outputs, tuple(teacher.input_names), interrupted=interrupted)
 
 
 def _result_of(run: Run, first_points: Sequence[int], solver: str) -> Result:
@@ -157,6 +171,9 @@ def _result_of(run: Run, first_points: Sequence[int], solver: str) -> Result:
         run.finish()
     except (Undecided, KeyboardInterrupt) as error:
         stop = error
+    except TeacherError as error:
+        error.answers = run.ledger.known.outputs_at
+        raise
     outputs, ledger = tuple(run.standings.outputs.values()), run.ledger
     worst = max(outputs, key=lambda output: list(Status).index(output.status))
     status, note = worst.status, worst.note

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from oraclelearn.classes.base import AnyClass, ConceptClass
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.learners.base import Hypothesis, Learner, Round
+from oraclelearn.learning.standings import Group, Standings
 from oraclelearn.protocols import EQ, Protocol, Query
 from oraclelearn.result import Progress, Status
-from oraclelearn.standings import Group, Standings
 from oraclelearn.teachers.checks import check_results, decisive_points
 from oraclelearn.teachers.counted import CountedOracle
 from oraclelearn.teachers.ledger import Ledger, OutOfQueries

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from numbers import Integral
+from itertools import chain
+from numbers import Integral, Real
 
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
 from oraclelearn.classes.dnf import Dnf
@@ -20,13 +21,13 @@ Ports = int | Sequence[str]
 
 
 def choose_protocol(
-    spec: str | Sequence[QueryType],
+    spec: str | Sequence[str | QueryType],
     concepts: AnyClass,
     hypotheses: str | AnyClass | None,
     costs: Mapping[str, float],
     teacher: Teacher,
 ) -> Protocol:
-    types = parse_types(spec) if isinstance(spec, str) else tuple(spec)
+    types = _query_types(spec)
     _check_costs(costs, types)
     by_tests = teacher.answers(MEM) and (
         not teacher.answers(EQ) if EQ in types else types == (MEM,) and _mem_alone_cannot_end(concepts)
@@ -41,7 +42,13 @@ def choose_protocol(
         hypotheses = Unbounded(concepts.inputs, "circuit") if isinstance(concepts, Unbounded) else concepts
     elif hypotheses != concepts:
         hypotheses = parse_class(hypotheses, concepts.inputs)
-    return Protocol(types, hypotheses, dict(costs), by_tests)
+    return Protocol(types, hypotheses, {name: float(cost) for name, cost in costs.items()}, by_tests)
+
+
+def _query_types(spec: str | Sequence[str | QueryType]) -> tuple[QueryType, ...]:
+    parts = spec if isinstance(spec, list | tuple) and spec else [spec]
+    listed = ([part] if isinstance(part, QueryType) else parse_types(str(part)) for part in parts)
+    return tuple(dict.fromkeys(chain.from_iterable(listed)))
 
 
 def _check_costs(costs: Mapping[str, float], types: Sequence[QueryType]) -> None:
@@ -49,8 +56,8 @@ def _check_costs(costs: Mapping[str, float], types: Sequence[QueryType]) -> None
     for name, cost in costs.items():
         if name not in known:
             raise InputError(f"a cost is given for {name!r}, which is none of {', '.join(known)}")
-        if not 0 < cost < math.inf:
-            raise InputError(f"the cost of {name} must be a positive number, not {cost}")
+        if not (isinstance(cost, Real) and 0 < cost < math.inf):
+            raise InputError(f"the cost of {name} must be a positive number, not {cost!r}")
 
 
 def _mem_alone_cannot_end(concepts: AnyClass) -> bool:
@@ -93,7 +100,7 @@ def choose_outputs(teacher: Teacher, concepts: AnyClass, only: str | int | None)
                 )
             _check_order("outputs", concepts.output_names, labels)
             return [list(range(len(labels)))]
-    return [[j] for j in range(len(labels))] if only is None else [[output_index(labels, only)]]
+    return [[j] for j in range(len(labels))] if only is None else [[names.output_index(labels, only)]]
 
 
 def _check_order(kind: str, sketch: Sequence[str], target: Sequence[str]) -> None:
@@ -103,23 +110,14 @@ def _check_order(kind: str, sketch: Sequence[str], target: Sequence[str]) -> Non
         )
 
 
-def output_index(labels: Sequence[str], only: str | int) -> int:
-    """By name or, failing that, by position from 0."""
-    positions = {str(j): j for j in range(len(labels))} | {label: j for j, label in enumerate(labels)}
-    if isinstance(only, int) and 0 <= only < len(labels):
-        return only
-    if not isinstance(only, str) or only not in positions:
-        shown = ", ".join([*labels[:12], "…"] if len(labels) > 12 else labels)
-        raise InputError(f"the target has no output {only!r}; its outputs are {shown}")
-    return positions[only]
-
-
 def black_box_ports(
     inputs: Ports | None, outputs: Ports | None, concepts: str | AnyClass
 ) -> tuple[Ports, Ports | None]:
     """What is not given comes from the class, if that fixes its inputs."""
     if inputs is not None and outputs is not None:
         return inputs, outputs
+    if inputs is None and concepts == "dnf":
+        raise InputError("a black box needs the number of inputs, or their names: --inputs N, or inputs=N")
     count = None if inputs is None else len(port_names(inputs, names.input_names))
     concepts = parse_class(concepts, count)
     if not isinstance(concepts, Sketch):
@@ -135,11 +133,11 @@ def check_numbers(
     for name, count in (("seed", seed), ("query budget", max_queries or 0)):
         if not isinstance(count, Integral) or count < 0:
             raise InputError(f"the {name} must be a whole number from 0 up, not {count!r}")
-    if timeout is not None and not timeout >= 0:
-        raise InputError(f"the time limit must be a number of seconds, not {timeout}")
+    if timeout is not None and not (isinstance(timeout, Real) and timeout >= 0):
+        raise InputError(f"the time limit must be a number of seconds, not {timeout!r}")
     for name, chance, least in (("epsilon", epsilon, MIN_EPSILON), ("delta", delta, MIN_DELTA)):
-        if not least <= chance < 1:
-            raise InputError(f"{name} must be at least {least:g} and below 1, not {chance}")
+        if not (isinstance(chance, Real) and least <= chance < 1):
+            raise InputError(f"{name} must be at least {least:g} and below 1, not {chance!r}")
 
 
 def class_label(concepts: str | AnyClass) -> str:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from oraclelearn.advice import class_that_might_fit
 from oraclelearn.classes.base import AnyClass
 from oraclelearn.errors import Undecided
-from oraclelearn.finishing import as_it_stands, tidied
 from oraclelearn.learners.base import Hypothesis
+from oraclelearn.learning.advice import class_that_might_fit
+from oraclelearn.learning.finishing import as_it_stands, tidied
 from oraclelearn.protocols import EQ, Query
 from oraclelearn.result import Output, Queries, Status
 from oraclelearn.teachers.knowledge import Knowledge
