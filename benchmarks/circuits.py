@@ -17,7 +17,8 @@ BASELINES |= {"sub": "distinguishing", "sup": "distinguishing"}
 FRESH_OPERAND = 0.8  # the chance that a gate reads something that no gate has read
 
 
-def random_circuit(circuits: Circuits, seed: int) -> Circuit:
+def random_circuit(circuits: Circuits, seed: int, every_input: bool = False) -> Circuit:
+    """A function of all its n inputs has no circuit of fewer than n - 1 gates."""
     rng, first = random.Random(seed), circuits.inputs + 1
     while True:
         unread, steps = list(range(1, first)), []
@@ -27,8 +28,13 @@ def random_circuit(circuits: Circuits, seed: int) -> Circuit:
             unread = [*(other for other in unread if other not in operands), node]
             steps.append((rng.choice(circuits.operators), *operands))
         circuit = circuits.concept(circuits.encode(steps, 2 * unread[-1] + rng.randrange(2)))
-        if len(circuit.gates) == circuits.gates:
+        if len(circuit.gates) == circuits.gates and (not every_input or _needs_every_input(circuit)):
             return circuit
+
+
+def _needs_every_input(circuit: Circuit) -> bool:
+    points = range(1 << circuit.inputs)
+    return all(circuit.at([x ^ 1 << i for x in points]) != circuit.at(points) for i in range(circuit.inputs))
 
 
 def main(full: bool) -> None:

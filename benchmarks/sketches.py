@@ -46,6 +46,19 @@ def overlapping(graph: Graph, x: list[int]) -> list[int]:
     return [cell(graph, [[leaf] for leaf in leaves])]
 
 
+def chain(graph: Graph, x: list[int]) -> list[int]:
+    """Six 3-LUTs in a row. Each reads the one before and two 2:1 multiplexers, and each is an output."""
+    outputs = [x[0]]
+    for start in range(1, 25, 4):
+        outputs.append(cell(graph, [outputs[-1:], *pairs(x[start : start + 4])]))
+    return outputs[1:]
+
+
+def wide(graph: Graph, x: list[int]) -> list[int]:
+    """One 6-LUT behind 4:1 multiplexers."""
+    return [cell(graph, [x[i : i + 4] for i in range(0, 24, 4)])]
+
+
 def crossbar(graph: Graph, x: list[int]) -> list[int]:
     """Four 3-LUTs, each with a full crossbar over four inputs, feed a 4-LUT."""
     return [cell(graph, [[cell(graph, [x[4 * i : 4 * i + 4]] * 3)] for i in range(4)])]

@@ -3,14 +3,12 @@
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
 from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.dnf import Dnf
-from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.classes.enumeration import INSTANT_WORDS, enumerate_concepts, fits
 from oraclelearn.covers import cover_of
 from oraclelearn.errors import Stopped
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.qbf import QbfSolver
-
-INSTANT_WORDS = 1 << 14  # a class this small is listed faster than it is searched
 
 
 def find_name(concepts: ConceptClass, circuit: Circuit, conflicts: int | None = None) -> int | None:

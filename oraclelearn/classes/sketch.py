@@ -78,11 +78,6 @@ class Sketch(ConceptClass):
     def evaluate(self, graph: Graph, name: Sequence[int], x: Sequence[int]) -> int:
         return select(graph, x[self.target_inputs :], self._all_outputs(graph, name, x))
 
-    def at_each_output(self, x: int) -> list[int]:
-        """The points that differ from x only in which output they choose."""
-        n = self.target_inputs
-        return [x & (1 << n) - 1 | output << n for output in range(len(self.output_names))]
-
     def instance(self, name: int) -> Circuit:
         """The netlist with these parameters: the target's inputs, and all outputs."""
         bits = unpack(name, self.name_bits)

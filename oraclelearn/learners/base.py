@@ -24,6 +24,7 @@ class Round:
     goodness: float | None = None
     bits_left: float | None = None
     collapsed: int | None = None
+    by_prefix_search: bool = False  # the query came from an oracle, and not from simulation
 
 
 @dataclass(frozen=True)

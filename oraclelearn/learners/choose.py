@@ -6,6 +6,7 @@ import numpy as np
 
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
 from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.enumeration import fits
 from oraclelearn.errors import InputError
 from oraclelearn.learners.base import Learner
 from oraclelearn.learners.cdnf import CdnfLearner
@@ -20,8 +21,9 @@ from oraclelearn.teachers.oracle import Oracle
 from oraclelearn.version_spaces.base import VersionSpace
 from oraclelearn.version_spaces.dnf.bounded import BoundedDnfSpace
 from oraclelearn.version_spaces.dnf.probes import holds_all
-from oraclelearn.version_spaces.exact import ExactSpace, fits
+from oraclelearn.version_spaces.exact import ExactSpace
 from oraclelearn.version_spaces.hash import HashSpace
+from oraclelearn.version_spaces.linear import LinearSpace, is_linear
 from oraclelearn.version_spaces.sample import SampleSpace
 
 LEARNERS = ("general", "cdnf", "cdnf-complement", "cegis", "distinguishing", "projective")
@@ -72,4 +74,6 @@ def _version_space(engine: str, oracle: Oracle, rng: np.random.Generator, concep
         return ExactSpace(concepts, protocol, evidence, rng)
     if isinstance(concepts, Dnf) and concepts.inputs and protocol.confirming and holds_all(protocol.hypotheses, concepts):
         return BoundedDnfSpace(concepts, protocol, evidence, rng)
+    if is_linear(concepts):
+        return LinearSpace(concepts, protocol, evidence, rng)
     return SampleSpace(concepts, protocol, evidence, rng)

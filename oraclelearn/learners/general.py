@@ -1,6 +1,7 @@
 """The general-dimension learner: Figure 2 of Köbler and Lindner."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.representation import express, find_name
@@ -36,8 +37,9 @@ class GeneralLearner(Learner):
                 continue
             choice = choice or space.good_query()
             answer = self.oracle.ask(choice.query)
+            asked = Round(choice.query, answer, bias, choice.goodness, by_prefix_search=choice.by_prefix_search)
             if choice.query.type == EQ and answer.yes:
-                yield Round(choice.query, answer, bias, choice.goodness, bits_left=0.0)
+                yield replace(asked, bits_left=0.0)
                 self._best = space.concepts, self._name_of(choice)
                 return
             poor = choice.goodness < POOR_GOODNESS and choice.query.type != EQ
@@ -45,9 +47,9 @@ class GeneralLearner(Learner):
             try:
                 space.update()
             except (NotInClass, Undecided):
-                yield Round(choice.query, answer, bias, choice.goodness)
+                yield asked
                 raise
-            yield Round(choice.query, answer, bias, choice.goodness, space.bits_left())
+            yield replace(asked, bits_left=space.bits_left())
         self._best = space.concepts, space.heaviest()[0]
 
     def _equivalence(self, name: int, bias: float) -> Choice | None:

@@ -17,6 +17,7 @@ class Choice:
     query: Query
     goodness: float
     name: int | None = None  # of the query's hypothesis, if it is known to be a concept
+    by_prefix_search: bool = False
 
 
 class VersionSpace(ABC):

@@ -32,6 +32,7 @@ class Electorate:
     points: Points
     tally: Tally
     name: Callable[[int], int]
+    examples: Sequence[int] = ()  # Mem keeps near these where that costs little
 
     def concept(self, row: int) -> Circuit:
         return self.concepts.concept(self.name(row))

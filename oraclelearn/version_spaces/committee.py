@@ -4,17 +4,17 @@ Small domains are scored on every point. Large ones are scored on a pool of poin
 disagree, found by hill climbing and SAT.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.classes.enumeration import Bits, distinct_rows
+from oraclelearn.classes.enumeration import Bits, Words, distinct_rows
 from oraclelearn.protocols import MEM, Protocol, Query
 from oraclelearn.version_spaces.base import Choice
-from oraclelearn.version_spaces.candidates import Electorate, majority
-from oraclelearn.version_spaces.points import Points, random_rows, vary
+from oraclelearn.version_spaces.candidates import Electorate
+from oraclelearn.version_spaces.points import Points, neighbours, random_rows, vary
 from oraclelearn.version_spaces.scoring import Tally
 from oraclelearn.version_spaces.search import best_query
 from oraclesolvers.bits import literals_for, to_matrix
@@ -22,19 +22,17 @@ from oraclesolvers.graph import Graph
 from oraclesolvers.sat import CircuitSolver
 from oraclesolvers.words import at_least
 
-__all__ = ["Committee", "majority"]
-
 ALL_POINTS_UP_TO = 12  # inputs
-RANDOM_POINTS = 768
+RANDOM_POINTS, NEAR_POINTS, HINTS = 384, 768, 256
 CLIMBS, CLIMBERS, NEIGHBOURS = 6, 16, 47
-EVEN_ENOUGH = 0.57  # the larger side of a split that needs no improving
+EVEN_ENOUGH = 0.62  # the larger side of a split that needs no improving
 
 
 class Committee:
-    """Names count alike, and may repeat. `hints` are points worth starting from, such as the examples.
+    """Names count alike, and may repeat. `examples` are the answered points, and `hints` others worth trying.
 
     Without `listing`, the hypothesis class is never enumerated. Without `proving`, members that
-    agree on the pool pass for one concept.
+    agree on the pool pass for one concept. `tables` is a quicker way to `Points.tables`.
     """
 
     def __init__(
@@ -43,21 +41,26 @@ class Committee:
         protocol: Protocol,
         names: Sequence[int],
         rng: np.random.Generator,
+        examples: Sequence[int] = (),
         hints: Sequence[int] = (),
         listing: bool = True,
         proving: bool = True,
+        tables: Callable[[Points, Sequence[int]], Words] | None = None,
     ) -> None:
         self.concepts, self.protocol, self.names, self.rng = concepts, protocol, names, rng
         self._listing, self._proving = listing, proving
+        self._tables = tables or (lambda points, names: points.tables(concepts, names))
+        self._examples = examples[-HINTS:]
         self._pool: Bits | None = None
         if concepts.inputs > ALL_POINTS_UP_TO:
-            given = to_matrix(hints[-RANDOM_POINTS:], concepts.inputs)
-            self._pool = np.vstack([given, random_rows(RANDOM_POINTS, concepts.inputs, rng)])
+            given = to_matrix([*self._examples, *hints], concepts.inputs)
+            near = neighbours(given, NEAR_POINTS, rng)
+            self._pool = np.vstack([given, near, random_rows(RANDOM_POINTS, concepts.inputs, rng)])
         self._score()
 
     def _score(self) -> None:
         self._points = Points(self.concepts.inputs, self._pool)
-        self._tally = Tally(self._points.tables(self.concepts, self.names))
+        self._tally = Tally(self._tables(self._points, self.names))
 
     def _add(self, rows: Bits) -> None:
         assert self._pool is not None
@@ -100,7 +103,7 @@ class Committee:
             return None
         if self._pool is not None:
             self._climb(self._pool)
-        voters = Electorate(self.concepts, self._points, self._tally, self.names.__getitem__)
+        voters = Electorate(self.concepts, self._points, self._tally, self.names.__getitem__, self._examples)
         return best_query(voters, self.protocol, self._listing)
 
     def _climb(self, rows: Bits) -> None:
@@ -112,7 +115,7 @@ class Committee:
                 break
             starts = rows[np.argsort(kept, kind="stable")[:CLIMBERS]]
             rows = np.vstack([starts, vary(starts.repeat(NEIGHBOURS, axis=0), self.rng)])
-            tables = Points(self.concepts.inputs, rows).tables(self.concepts, self.names)
+            tables = self._tables(Points(self.concepts.inputs, rows), self.names)
             kept = Tally(tables).kept_by_mem[: len(rows)]
             if kept.min() == least:
                 break
@@ -124,7 +127,7 @@ class Committee:
         """The least share of the members that an answer removes, over all answers (Definition 17)."""
         if query.type == MEM:
             assert query.x is not None
-            values = Points.of(self.concepts.inputs, [query.x]).tables(self.concepts, self.names)
+            values = self._tables(Points.of(self.concepts.inputs, [query.x]), self.names)
             return 1 - float(Tally(values).kept_by_mem[0])
         if self._points.complete:
             return 1 - self._tally.kept(self._points.values(query.claims).ravel())

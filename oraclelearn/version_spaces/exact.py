@@ -1,11 +1,14 @@
 """The `exact` engine: every concept as a packed truth table, so counts are exact."""
 
 import math
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.classes.enumeration import Enumeration, enumerate_concepts, enumerate_fitting
+from oraclelearn.classes.table import Table
 from oraclelearn.errors import NotInClass
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Protocol
@@ -15,7 +18,7 @@ from oraclelearn.version_spaces.points import Points
 from oraclelearn.version_spaces.scoring import Tally, satisfies
 from oraclelearn.version_spaces.search import best_query, no_query
 
-__all__ = ["ExactSpace", "fits"]
+PRUNING_EXAMPLES = 32
 
 
 class ExactSpace(VersionSpace):
@@ -33,11 +36,24 @@ class ExactSpace(VersionSpace):
         weigh_names: bool = False,
     ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
-        self._listed = enumerate_concepts(concepts, canonical=not weigh_names)
-        self._points = Points(concepts.inputs)
-        self._alive = np.arange(len(self._listed))
-        self._weights = self._listed.weights.copy() if weigh_names else None
+        self._weigh_names, self._points = weigh_names, Points(concepts.inputs)
         self._examples_seen = self._claims_seen = 0
+
+    @cached_property
+    def _listed(self) -> Enumeration:
+        """The whole class is listed once for all runs, unless examples are at hand to cut the work short."""
+        examples, canonical = self.evidence.examples, not self._weigh_names
+        if examples and not isinstance(self.concepts, Table):
+            return enumerate_fitting(self.concepts, canonical, examples[:PRUNING_EXAMPLES])
+        return enumerate_concepts(self.concepts, canonical)
+
+    @cached_property
+    def _alive(self) -> NDArray[np.intp]:
+        return np.arange(len(self._listed))
+
+    @cached_property
+    def _weights(self) -> NDArray[np.int64] | None:
+        return self._listed.weights.copy() if self._weigh_names else None
 
     def update(self) -> None:
         tables = self._listed.tables

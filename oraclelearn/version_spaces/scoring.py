@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from oraclelearn.classes.enumeration import Words
+from oraclelearn.classes.enumeration import Words, word_count
 from oraclesolvers.limits import check_time
 
 Shares = NDArray[np.float64]
@@ -37,8 +37,10 @@ def unpack_words(rows: Words) -> NDArray[np.uint8]:
     return np.unpackbits(np.ascontiguousarray(rows).view(np.uint8), axis=-1, bitorder="little")
 
 
-def pack_words(rows: NDArray[np.bool_]) -> Words:
-    return np.packbits(rows, axis=-1, bitorder="little").view(np.uint64)
+def pack_words(rows: NDArray[np.bool_] | NDArray[np.uint8]) -> Words:
+    packed = np.zeros((*rows.shape[:-1], 8 * word_count(rows.shape[-1])), np.uint8)
+    packed[..., : (rows.shape[-1] + 7) // 8] = np.packbits(np.ascontiguousarray(rows), -1, bitorder="little")
+    return packed.view(np.uint64)
 
 
 def satisfies(tables: Words, claim: Words) -> NDArray[np.bool_]:

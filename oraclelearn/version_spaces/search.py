@@ -15,11 +15,13 @@ from oraclelearn.version_spaces.base import Choice
 from oraclelearn.version_spaces.candidates import Candidates, Electorate, Proposals
 from oraclelearn.version_spaces.points import Points
 from oraclelearn.version_spaces.scoring import spread, unpack_words
+from oraclesolvers.bits import to_matrix
 from oraclesolvers.graph import build
 from oraclesolvers.limits import check_time
 
 PROJECTION_WORDS = 1 << 18  # hypotheses × cubes × words that one search tries
 JOINT_POINTS, JOINT_VOTERS = 128, 128
+TOLL, FAR = 0.025, 5  # each of the first few steps away from the examples costs this share of an answer
 
 Offer = tuple[float, Callable[[], Choice | None]]  # the share that a query may keep, and how to build it
 
@@ -67,17 +69,39 @@ def _offers(voters: Electorate, proposals: Proposals, query_type: QueryType) -> 
 
 
 def _point_to_ask(voters: Electorate) -> int:
+    sketch = voters.concepts
+    if isinstance(sketch, Sketch) and len(sketch.output_names) > 1:
+        return _best_on_all_outputs(voters, sketch)
+    return _best_nearby(voters) if voters.examples else voters.tally.best_point
+
+
+def _best_nearby(voters: Electorate) -> int:
+    """Two examples that differ in few inputs tell about a small part of the name.
+
+    Such examples are easy to fit, and make a short proof that one concept is left. Unrelated ones that
+    halve the names each time are as hard to reason about as a cipher.
+    """
+    kept = voters.tally.kept_by_mem
+    splitting = np.flatnonzero(kept < 1)
+    larger, smaller = kept[splitting], 1 - kept[splitting]
+    bits = -larger * np.log2(larger) - smaller * np.log2(smaller)
+    close = bits >= bits.max() * (1 - TOLL * FAR)
+    distances = voters.points.distances(splitting[close], voters.examples)
+    return int(splitting[close][(bits[close] * (1 - TOLL * np.minimum(distances, FAR))).argmax()])
+
+
+def _best_on_all_outputs(voters: Electorate, sketch: Sketch) -> int:
     """An answer about a sketch tells all its outputs, so the best few points compete on all at once."""
-    sketch, kept = voters.concepts, voters.tally.kept_by_mem
-    if not isinstance(sketch, Sketch) or len(sketch.output_names) == 1:
-        return voters.tally.best_point
-    shortlist = [i for i in np.argsort(kept, kind="stable")[:JOINT_POINTS].tolist() if kept[i] < 1]
-    asked = [x for i in shortlist for x in sketch.at_each_output(voters.points[i])]
+    kept = voters.tally.kept_by_mem
+    shortlist = np.argsort(kept, kind="stable")[: min(JOINT_POINTS, (kept < 1).sum())]
+    outputs, split = len(sketch.output_names), sketch.target_inputs
+    asked = voters.points.rows(shortlist).repeat(outputs, axis=0)
+    asked[:, split:] = np.tile(to_matrix(range(outputs), sketch.inputs - split), (len(shortlist), 1))
     names = [voters.name(row) for row in spread(len(voters.tally.tables), JOINT_VOTERS).tolist()]
-    values = unpack_words(Points.of(sketch.inputs, asked).tables(sketch, names))[:, : len(asked)]
-    answers = np.packbits(values.reshape(len(names), len(shortlist), -1), axis=2)
-    pairs_left_together = (answers[:, None] == answers).all(axis=3).sum(axis=(0, 1))
-    return shortlist[int(pairs_left_together.argmin())]
+    values = unpack_words(Points(sketch.inputs, asked).tables(sketch, names))[:, : len(asked)]
+    answers = np.packbits(values.reshape(len(names), -1, outputs), axis=2).transpose(2, 0, 1).copy()
+    pairs_left_together = (answers[:, None] == answers[:, :, None]).all(axis=0).sum((0, 1), np.uint16)
+    return int(shortlist[pairs_left_together.argmin()])
 
 
 def _offer(voters: Electorate, query_type: QueryType, candidates: Candidates) -> Offer | None:

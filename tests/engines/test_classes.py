@@ -88,7 +88,7 @@ def test_a_formula_reads_back_as_its_concept(spec):
 def test_a_sketch_chooses_its_output_by_extra_inputs():
     sketch = two_output_sketch()
     for name, x in product(range(64), range(8)):
-        assert [sketch.concept(name)(point) for point in sketch.at_each_output(x)] == [
+        assert [sketch.concept(name)(x | output << 3) for output in (0, 1)] == [
             sketch.netlist.circuit(x | name << 3) >> output & 1 for output in (0, 1)
         ]
     assert sketch.formula(0b001010, "abc").splitlines() == ["y = a", "z = a"]

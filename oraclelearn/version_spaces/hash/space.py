@@ -61,9 +61,9 @@ class HashSpace(VersionSpace):
         self.sample.grow(self._names, sample_size(variance, TOLERANCE, DELTA / 2), self.rng)
         if not self.sample.names:
             raise NotInClass("no member of the class fits the answers")
-        hints = [x for x, _ in self.evidence.examples]
+        examples = [x for x, _ in self.evidence.examples]
         self._committee = Committee(
-            self.concepts, self.protocol, self.sample.names, self.rng, hints, listing=False
+            self.concepts, self.protocol, self.sample.names, self.rng, examples, listing=False
         )
 
     def bits_left(self) -> float:
@@ -98,7 +98,7 @@ class HashSpace(VersionSpace):
             if query is None:
                 break
             if (found := self._committee.goodness(query)) > goodness:
-                best = Choice(query, found)
+                best = Choice(query, found, by_prefix_search=True)
         return best
 
     def majority(self) -> Circuit:

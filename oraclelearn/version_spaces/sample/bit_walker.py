@@ -6,22 +6,27 @@ vector operation. A lane of that vector is a word of examples of one walk.
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.enumeration import Bits, Words
 from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.kernels import kernel, lowest_bit, popcount, subroutine
+from oraclelearn.version_spaces.points import Points
 from oraclelearn.version_spaces.sample.walker import Floats, Ints, Packed, Walker
 from oraclesolvers.bits import from_matrix, to_matrix
 from oraclesolvers.graph import Graph, build
 from oraclesolvers.limits import check_time
 
-SWEEPS, MOST_STEPS = 6, 2000
-FIRST_STEPS, STEPS_AT_ONCE = 4, 256  # the first call is short, as it may run before the kernel is compiled
+SWEEPS, MOST_STEPS = 4, 2000
+FIRST_STEPS, STEPS_AT_ONCE = 4, 512  # the first call is short, as it may run before the kernel is compiled
+MOST_GATES_TABULATED = 5000
 MOST_WORDS = 1 << 23  # simulated at once
 REACH = 4  # the bits that one step may flip lie this close together, as those of one field tend to
+LUCK = 1024  # random numbers, of which each step reads a stretch; fresh ones would take most of the time
 EXPECTED_ONES = 3  # literals in a term, or terms in a narrow DNF
 
 
@@ -29,7 +34,7 @@ class BitWalker(Walker):
     hottest, coldest = 1.0, 6.0
 
     def __init__(self, concepts: ConceptClass) -> None:
-        self._bits = concepts.name_bits
+        self.concepts, self._bits = concepts, concepts.name_bits
         self.steps = min(SWEEPS * self._bits, MOST_STEPS)
         self._bit_price = _bit_price(concepts)
         self.coldest += self._bit_price
@@ -38,6 +43,7 @@ class BitWalker(Walker):
             return graph.apply(concepts.evaluator, bits) + graph.apply(concepts.validator, bits[: self._bits])
 
         circuit = build(self._bits + concepts.inputs, value_and_validity)
+        self._evaluator_nodes = 1 + max(circuit.inputs, circuit.outputs[0] >> 1)
         self._outputs = np.array(circuit.outputs, np.int64)
         self._gates = np.array([(0, 0, 0)] * (1 + circuit.inputs) + list(circuit.gates), np.int64)
         # The gates that read node v are readers[starts[v] : starts[v + 1]].
@@ -47,6 +53,17 @@ class BitWalker(Walker):
             order // 2,
             np.searchsorted(operands[order], range(len(self._gates) + 1)),
         )
+
+    def tables(self, points: Points, names: Sequence[int]) -> Words:
+        """Several times as fast as numpy, whose arrays outgrow the cache."""
+        if self._evaluator_nodes > MOST_GATES_TABULATED:
+            return super().tables(points, names)
+        columns, bits = points.words.view(np.int64), to_matrix(names, self._bits)
+        values = np.zeros((self._evaluator_nodes, len(points.in_range)), np.int64)
+        values[1 + self._bits :][: len(columns)] = columns
+        tables = np.zeros((len(names), values.shape[1]), np.int64)
+        _tabulate(values, self._gates, 1 + self._bits + len(columns), self._outputs[0], bits, tables)
+        return tables.view(np.uint64) & points.in_range
 
     def walk(
         self, names: Sequence[int], packed: Packed, effort: int, rng: np.random.Generator
@@ -76,20 +93,15 @@ class BitWalker(Walker):
         network = self._gates, self._readers, self._starts, self._outputs
         state = values, values.copy(), kept, np.zeros(walks, np.bool_)
 
-        coldness = self.schedule(effort, walks, rng).T
-        for part in np.split(coldness, [FIRST_STEPS, *range(STEPS_AT_ONCE, len(coldness), STEPS_AT_ONCE)]):
+        start, progress = self.starts(walks, rng), self.progress(effort)
+        prices = start, self.coldest - start, self._bit_price
+        luck = rng.standard_exponential(LUCK + walks), rng.integers(1 << REACH, size=LUCK + walks) | 1
+        places = rng.integers(max(self._bits, 1), size=len(progress))
+        moves = np.column_stack([places, rng.integers(LUCK, size=(len(progress), 2))])
+        for first, end in pairwise([0, *range(FIRST_STEPS, len(moves), STEPS_AT_ONCE), len(moves)]):
             check_time()
-            slack = rng.standard_exponential(part.shape)
-            _anneal(
-                *state, *network, wanted, self._bit_price, part.copy(), slack, *self._moves(part.shape, rng)
-            )
+            _anneal(*state, *network, wanted, *prices, *luck, progress[first:end], moves[first:end])
         return [name if found else None for name, found in zip(from_matrix(kept), state[-1], strict=True)]
-
-    def _moves(self, shape: tuple[int, ...], rng: np.random.Generator) -> tuple[Ints, Ints]:
-        """For each step a bit to flip, and for each walk a pattern of flips from there on."""
-        reach = np.where(rng.random(shape[0]) < 0.5, 1, REACH)[:, None]
-        patterns = (rng.integers(1 << REACH, size=shape) | 1) & (1 << reach) - 1
-        return rng.integers(max(self._bits, 1), size=shape[0]), patterns
 
 
 def _bit_price(concepts: ConceptClass) -> float:
@@ -99,6 +111,17 @@ def _bit_price(concepts: ConceptClass) -> float:
     if isinstance(concepts, NarrowDnf):
         return math.log(max(1, concepts.name_bits / EXPECTED_ONES))
     return 0.0
+
+
+@kernel
+def _tabulate(values: Ints, gates: Ints, first_gate: int, output: int, names: Bits, tables: Ints) -> None:
+    for row in range(len(names)):
+        for i in range(names.shape[1]):
+            values[1 + i, :] = -1 if names[row, i] else 0
+        for node in range(first_gate, len(values)):
+            _simulate(values, gates, node)
+        for word in range(values.shape[1]):
+            tables[row, word] = values[output >> 1, word] ^ -(output & 1)
 
 
 @kernel
@@ -118,32 +141,39 @@ def _anneal(
     starts: Ints,
     outputs: Ints,
     wanted: Ints,
+    start: Floats,
+    cooling: Floats,
     bit_price: float,
-    coldness: Floats,
-    slack: Floats,
-    places: Ints,
+    slacks: Floats,
     patterns: Ints,
+    progress: Floats,
+    moves: Ints,
 ) -> None:
-    """Metropolis steps. `kept` gets each walk's last consistent name, and `found` whether it had one."""
+    """Metropolis steps. `kept` gets each walk's last consistent name, and `found` whether it had one.
+
+    A move is a place in the name, and where to start reading `patterns` of flips and `slacks` in the price.
+    """
     walks, name_bits = kept.shape
     pending, changed = np.zeros(len(gates) // 32 + 1, np.int64), np.zeros(len(gates), np.int64)
     errors, new_errors = np.zeros(walks, np.int64), np.zeros(walks, np.int64)
-    gained, refused = np.zeros(walks, np.int64), np.zeros(values.shape[1], np.int64)
+    gained, refused = np.zeros(walks, np.int64), np.zeros(walks, np.int64)
     _count_errors(values, outputs[0], wanted, errors)
 
-    for step in range(len(places)):
-        count = _flip(values, places[step], name_bits, patterns[step], changed, gained)
-        count = _propagate(values, gates, readers, starts, pending, changed, count)
+    for step in range(len(moves)):
+        place, pattern, slack = moves[step, 0], patterns[moves[step, 1] :], slacks[moves[step, 2] :]
+        reach = min(REACH if step & 1 else 1, name_bits - place)
+        _flip(values, place, reach, pattern[:walks], changed, gained)
+        count = _propagate(values, gates, readers, starts, pending, changed, reach)
         _count_errors(values, outputs[0], wanted, new_errors)
+        valid = values[outputs[1] >> 1]
         for walk in range(walks):
-            price = coldness[step, walk] * (new_errors[walk] - errors[walk]) + bit_price * gained[walk]
-            accept = price <= slack[step, walk] and (values[outputs[1] >> 1, walk] ^ outputs[1]) & 1 == 1
-            if accept:
-                if errors[walk] == 0 and new_errors[walk] > 0:
-                    _keep(accepted, walk, kept, found)
-                errors[walk] = new_errors[walk]
-            for lane in range(walk, len(refused), walks):
-                refused[lane] = 0 if accept else -1
+            coldness = start[walk] + cooling[walk] * progress[step]
+            price = coldness * (new_errors[walk] - errors[walk]) + bit_price * gained[walk]
+            refused[walk] = ((price <= slack[walk]) & (valid[walk] ^ outputs[1])) - 1
+        for walk in range(walks):
+            if (errors[walk] | refused[walk] == 0) & (new_errors[walk] > 0):
+                _keep(accepted, walk, kept, found)
+            errors[walk] = errors[walk] & refused[walk] | new_errors[walk] & ~refused[walk]
         _settle(values, accepted, changed, count, refused)
     for walk in range(walks):
         if errors[walk] == 0:
@@ -151,23 +181,18 @@ def _anneal(
 
 
 @subroutine
-def _flip(values: Ints, place: int, name_bits: int, patterns: Ints, changed: Ints, gained: Ints) -> int:
-    """Lists the changed nodes and returns their number. `gained` is each walk's change in set bits."""
-    walks, count = len(patterns), 0
+def _flip(values: Ints, place: int, reach: int, patterns: Ints, changed: Ints, gained: Ints) -> None:
+    """Lists the changed nodes. `gained` is each walk's change in set bits."""
     gained[:] = 0
-    for offset in range(min(REACH, name_bits - place)):
-        node, flips = 1 + place + offset, 0
-        for walk in range(walks):
-            flip = patterns[walk] >> offset & 1
-            flips |= flip
-            gained[walk] += flip * (1 + 2 * values[node, walk])
-        if flips:
-            for start in range(0, values.shape[1], walks):
-                for walk in range(walks):
-                    values[node, start + walk] ^= -(patterns[walk] >> offset & 1)
-            changed[count] = node
-            count += 1
-    return count
+    for offset in range(reach):
+        bits = values[1 + place + offset]
+        for walk in range(len(patterns)):
+            gained[walk] += (patterns[walk] >> offset & 1) * (1 + 2 * bits[walk])
+        for first in range(0, len(bits), len(patterns)):
+            word = bits[first:]
+            for walk in range(len(patterns)):
+                word[walk] ^= -(patterns[walk] >> offset & 1)
+        changed[offset] = 1 + place + offset
 
 
 @subroutine
@@ -210,19 +235,21 @@ def _simulate(values: Ints, gates: Ints, node: int) -> bool:
 @subroutine
 def _count_errors(values: Ints, output: int, wanted: Ints, errors: Ints) -> None:
     errors[:] = 0
-    for start in range(0, values.shape[1], len(errors)):
+    for first in range(0, values.shape[1], len(errors)):
+        word, zeros, ones = values[output >> 1, first:], wanted[0, first:], wanted[1, first:]
         for walk in range(len(errors)):
-            value = values[output >> 1, start + walk] ^ -(output & 1)
-            errors[walk] += popcount(value & wanted[0, start + walk] | ~value & wanted[1, start + walk])
+            value = word[walk] ^ -(output & 1)
+            errors[walk] += popcount(value & zeros[walk] | ~value & ones[walk])
 
 
 @subroutine
 def _settle(values: Ints, accepted: Ints, changed: Ints, count: int, refused: Ints) -> None:
-    """Undo the step in the lanes that refused it, and record it in the others."""
+    """Undo the step in the walks that refused it, and record it in the others."""
     for i in range(count):
-        new, old = values[changed[i]], accepted[changed[i]]
-        for lane in range(len(refused)):
-            new[lane] = old[lane] = old[lane] & refused[lane] | new[lane] & ~refused[lane]
+        for first in range(0, values.shape[1], len(refused)):
+            new, old = values[changed[i], first:], accepted[changed[i], first:]
+            for walk in range(len(refused)):
+                new[walk] = old[walk] = old[walk] & refused[walk] | new[walk] & ~refused[walk]
 
 
 @subroutine

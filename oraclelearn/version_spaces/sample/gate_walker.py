@@ -21,6 +21,7 @@ LEFT, RIGHT = 1, 2  # columns of a gate's row, after its operator
 
 
 class GateWalker(Walker):
+    concepts: Circuits
     hottest, coldest = 2.0, 12.0  # any warmer, and the walk sinks into the many names of constants
     conflicts = 100
 

@@ -15,6 +15,7 @@ SWEEPS = 3
 
 
 class JuntaWalker(Walker):
+    concepts: Junta
     hottest, coldest = 1.5, 12.0
 
     def __init__(self, concepts: Junta) -> None:

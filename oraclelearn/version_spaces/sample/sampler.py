@@ -1,6 +1,7 @@
 """Consistent names by local search, with the walker that suits the class."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from oraclesolvers.bits import from_matrix, pack, to_matrix
 from oraclesolvers.limits import check_time
 
 LONGEST_WALK = 16  # in units of effort; many walks do better than a longer one
-RIVAL_WALKS = 48
+RIVAL_WALKS, KEPT_CONCEPTS = 48, 256
 
 
 def _walker_for(concepts: ConceptClass) -> Walker:
@@ -35,6 +36,7 @@ class Sampler:
     def __init__(self, concepts: ConceptClass, constraints: Constraints, rng: np.random.Generator) -> None:
         self.concepts, self.constraints, self.rng = concepts, constraints, rng
         self._walker = _walker_for(concepts)
+        self.tables, self.concept = self._walker.tables, lru_cache(KEPT_CONCEPTS)(concepts.concept)
 
     def conflicts(self, effort: int) -> int:
         """A budget for SAT that takes about as long as a search of this effort."""
@@ -47,7 +49,7 @@ class Sampler:
         if not names:
             return []
         examples = self.constraints.examples
-        tables = Points.of(self.concepts.inputs, [x for x, _ in examples]).tables(self.concepts, names)
+        tables = self.tables(Points.of(self.concepts.inputs, [x for x, _ in examples]), names)
         right = (tables == to_words([pack(value for _, value in examples)], len(examples))).all(axis=1)
         return [names[i] for i in np.flatnonzero(right).tolist() if self._keeps_claims(names[i])]
 
@@ -74,7 +76,7 @@ class Sampler:
         points = from_matrix(vary(to_matrix([former[name] for name in starts], inputs), self.rng))
         points += from_matrix(self.rng.random((RIVAL_WALKS - len(starts), inputs)) < 0.5)
         starts += self.draw(members, RIVAL_WALKS - len(starts))
-        (values,) = self.concepts.concept(favourite).at(points)
+        (values,) = self.concept(favourite).at(points)
         own = [(x, not values >> i & 1) for i, x in enumerate(points)]
         found = self._walk(starts, min(effort, LONGEST_WALK), own)
         return {name: x for name, x in zip(found, points, strict=True) if name is not None}
@@ -90,4 +92,4 @@ class Sampler:
     def _keeps_claims(self, name: int) -> bool:
         if not self.constraints.evidence.confirmed:
             return True
-        return self.constraints.breach(self.concepts.concept(name)) is None
+        return self.constraints.breach(self.concept(name)) is None

@@ -8,6 +8,7 @@ import numpy as np
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.junta import Junta
+from oraclelearn.classes.names import rough_bits
 from oraclelearn.classes.representation import express
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
@@ -22,7 +23,7 @@ from oraclesolvers.circuit import Circuit
 from oraclesolvers.limits import check_time
 from oraclesolvers.sat import difference
 
-MEMBERS, ENOUGH_SURVIVORS = 48, 32
+MEMBERS, ENOUGH_SURVIVORS, ENOUGH_RIVALS = 48, 24, 12
 NEARLY_UNANIMOUS = 0.9
 EFFORT_BEFORE_QUERIES, EFFORT_BEFORE_TESTS = 2, 64  # spent on proving that one concept is left
 
@@ -45,21 +46,32 @@ class SampleSpace(VersionSpace):
         self._rivals: dict[int, int] = {}  # name: witness
         self._favourite: list[int] = []  # the last name of W, while it fits
         self._committee: Committee
+        self._bits = rough_bits(concepts)
 
     def update(self) -> None:
-        sampler = self._sampler
         old = self._members or self._first_members()
-        # A member that an answer has killed is repaired if possible, which keeps more variety than a copy.
-        alive = (
-            sampler.walk(old)
-            or sampler.consistent([*old, *self._favourite, *self._rivals])
-            or self._rescue(old)
-        )
+        fitting = set(self._sampler.consistent([*old, *self._favourite, *self._rivals]))
+        survivors = sum(name in fitting for name in old)
+        self._bits += math.log2(max(survivors, 0.5) / len(old))
+        self._favourite = [name for name in self._favourite if name in fitting]
+        self._rivals = {name: x for name, x in self._rivals.items() if name in fitting}
+        if survivors < len(old) or not self._favourite:  # else the answer was about the rivals alone
+            self._refill(old, sorted(fitting))
+        if self._rivals:
+            self._recruit()
+        self._seat()
+
+    def _refill(self, old: Sequence[int], fitting: list[int]) -> None:
+        """A member that an answer has killed is repaired, which keeps more variety than a copy."""
+        sampler = self._sampler
+        alive = sampler.walk(old) or sampler.consistent(fitting) or self._rescue(old)
         if len(alive) < ENOUGH_SURVIVORS:
             alive += sampler.walk(sampler.draw(alive, MEMBERS - len(alive)))
         self._members = [*alive, *sampler.draw(alive, MEMBERS - len(alive))][:MEMBERS]
-        self._favourite = sampler.consistent(self._favourite)
-        self._recruit()
+
+    def bits_left(self) -> float:
+        """A rough figure: the size of the class, less what each answer removed from the committee."""
+        return max(self._bits, -math.log2(self.heaviest()[1]), 0.0)
 
     def _first_members(self) -> list[int]:
         if self.concepts.validator(0):
@@ -85,20 +97,27 @@ class SampleSpace(VersionSpace):
         super().collapse(name)
         self._favourite = [name]
         self._recruit()
+        self._seat()
 
     def _recruit(self) -> None:
-        """Drop dead rivals, look for new ones, and seat the committee."""
-        former = self._rivals
-        self._rivals = {name: former[name] for name in self._sampler.consistent(list(former))}
-        if self._favourite and (self.protocol.eq_by_tests or not self.protocol.confirming):
-            self._rivals |= self._sampler.rivals(self._favourite[0], self._members, former)
-            self._rivals = dict(list(self._rivals.items())[-MEMBERS:])
-        self._seat()
+        """Look for new rivals if they are few."""
+        wanted = self._favourite and (self.protocol.eq_by_tests or not self.protocol.confirming)
+        if wanted and len(self._rivals) < ENOUGH_RIVALS:
+            self._rivals |= self._sampler.rivals(self._favourite[0], self._members, self._rivals)
 
     def _seat(self) -> None:
         names = [*self._favourite, *self._members, *self._rivals]
-        hints = [*(x for x, _ in self._constraints.examples), *self._rivals.values()]
-        self._committee = Committee(self.concepts, self.protocol, names, self.rng, hints, proving=False)
+        examples, witnesses = [x for x, _ in self._constraints.examples], list(self._rivals.values())
+        self._committee = Committee(
+            self.concepts,
+            self.protocol,
+            names,
+            self.rng,
+            examples,
+            witnesses,
+            proving=False,
+            tables=self._sampler.tables,
+        )
 
     def heaviest(self) -> tuple[int, float]:
         return self._committee.heaviest()
@@ -107,7 +126,7 @@ class SampleSpace(VersionSpace):
         name, bias = self.heaviest()
         if bias < 1:
             return True
-        concept = self.concepts.concept(name)
+        concept = self._sampler.concept(name)
         confirmations = self._confirmations(concept)
         if confirmations == [] or len(self.evidence.examples) == 1 << self.concepts.inputs:
             return False
@@ -120,10 +139,11 @@ class SampleSpace(VersionSpace):
             return True  # queries will settle what the search could not
         if rival is None:
             return False
-        witness = difference(concept, self.concepts.concept(rival))
+        witness = difference(concept, self._sampler.concept(rival))
         assert witness is not None
         self._rivals[rival] = witness
         self._recruit()
+        self._seat()
         return True
 
     def _patience(self) -> int:
@@ -135,7 +155,7 @@ class SampleSpace(VersionSpace):
         while effort < most_effort:
             effort *= 2
             with suppress(Undecided):
-                return self._solver.find(self.concepts.concept(name), self._sampler.conflicts(effort))
+                return self._solver.find(self._sampler.concept(name), self._sampler.conflicts(effort))
             if rivals := self._sampler.rivals(name, self._members, {}, effort):
                 return next(iter(rivals))
         raise Undecided("no rival was found, and none was ruled out")
@@ -157,7 +177,7 @@ class SampleSpace(VersionSpace):
         # Rivals can be too many to remove one at a time, while Sub and Sup of the right name remove them all.
         confirm_first = bias > NEARLY_UNANIMOUS and EQ not in self.protocol
         choice = None if confirm_first else self._committee.best_query()
-        if choice is None and (confirmations := self._confirmations(self.concepts.concept(name))):
+        if choice is None and (confirmations := self._confirmations(self._sampler.concept(name))):
             return Choice(confirmations[0], 0.0, name)
         choice = choice or self._committee.best_query()
         if choice is None:

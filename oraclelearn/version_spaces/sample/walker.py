@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oraclelearn.classes.enumeration import to_words
+from oraclelearn.classes.base import ConceptClass
+from oraclelearn.classes.enumeration import Words, to_words
 from oraclelearn.version_spaces.constraints import Example
+from oraclelearn.version_spaces.points import Points
 from oraclesolvers.bits import pack, to_matrix, transpose
 
 Ints = NDArray[np.int64]
@@ -41,15 +43,27 @@ def pack_examples(
 
 
 class Walker(ABC):
+    concepts: ConceptClass
     steps: int  # in a walk of effort 1
     hottest: float
     coldest: float
     conflicts = 250  # what SAT gets for each unit of effort
 
+    def tables(self, points: Points, names: Sequence[int]) -> Words:
+        return points.tables(self.concepts, names)
+
+    def starts(self, walks: int, rng: np.random.Generator) -> Floats:
+        """The first coldness of each walk. Hot starts stray far, and cold ones find their way back."""
+        return self.hottest * (self.coldest / self.hottest) ** (0.6 * rng.random(walks))
+
+    def progress(self, effort: int) -> Floats:
+        """For each step, how much of the way to the coldest it has come."""
+        return np.linspace(0, 1, self.steps * effort) ** 2
+
     def schedule(self, effort: int, walks: int, rng: np.random.Generator) -> Floats:
-        """The coldness of each step of each walk. Hot starts stray far, and cold ones find their way back."""
-        start = self.hottest * (self.coldest / self.hottest) ** (0.6 * rng.random((walks, 1)))
-        return start + (self.coldest - start) * np.linspace(0, 1, self.steps * effort) ** 2
+        """The coldness of each step of each walk."""
+        start = self.starts(walks, rng)[:, None]
+        return start + (self.coldest - start) * self.progress(effort)
 
     @abstractmethod
     def walk(
