@@ -2,10 +2,13 @@
 
 import csv
 import io
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from oraclelearn.errors import InputError
+from oraclelearn.formats import names
 from oraclelearn.formats.pla import Pla, parse_rows
 from oraclelearn.formats.text import excerpt, fault, located
 from oraclesolvers.bits import ones, pack, transpose, unpack
@@ -39,24 +42,39 @@ def read_examples(
 
 
 def _columns(found: Sequence[str], wanted: Sequence[str], line: int) -> list[int]:
-    """Where each wanted name is: by name, or by position if the two lists have no name in common."""
-    position = {name: i for i, name in enumerate(found)}
-    if len(found) == len(wanted) and position.keys().isdisjoint(wanted):
+    """Where each wanted name is. They go by position only if there is no choice, or one side has no names."""
+    found = _spelt_as(found, wanted)
+    nameless = len(wanted) == 1 or _are_defaults(found) or _are_defaults(wanted)
+    if nameless and len(found) == len(wanted) and set(found).isdisjoint(wanted):
         return list(range(len(wanted)))
+    uses, position = Counter(found), {name: i for i, name in enumerate(found)}
     for name in wanted:
-        if found.count(name) != 1:
-            raise fault(line, f"expected one column named {excerpt(name)}, but found {found.count(name)}")
+        if uses[name] != 1:
+            raise fault(line, f"expected one column named {excerpt(name)}, but found {uses[name]}")
     return [position[name] for name in wanted]
+
+
+def _are_defaults(labels: Sequence[str]) -> bool:
+    return tuple(labels) in (names.input_names(len(labels)), names.output_names(len(labels)))
+
+
+def _spelt_as(found: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """`Fast Math` stands for `--fast-math`, unless that is there itself or another name fits too."""
+
+    def letters(name: str) -> str:
+        return re.sub(r"[\W_]", "", name).casefold()
+
+    present, exact, uses = set(found), set(wanted), Counter(map(letters, wanted))
+    spelling = {letters(name): name for name in wanted if name not in present and uses[letters(name)] == 1}
+    return [cell if cell in exact or not cell else spelling.get(letters(cell), cell) for cell in found]
 
 
 def _pla_examples(text: str, input_names: Sequence[str], output_names: Sequence[str]) -> Iterator[Example]:
     """Every point that a row covers is an example, with the value that the PLA gives it."""
     pla = parse_rows(text)
     netlist = pla.netlist()
-    inputs, outputs = (
-        _pla_columns(pla, ".i", ".ilb", input_names),
-        _pla_columns(pla, ".o", ".ob", output_names),
-    )
+    inputs = _pla_columns(pla, ".i", ".ilb", input_names)
+    outputs = _pla_columns(pla, ".o", ".ob", output_names)
     line_of = _points(pla)
     points = list(line_of)
 
@@ -141,13 +159,9 @@ def _csv_columns(
     header: list[str], input_names: Sequence[str], output_names: Sequence[str], line: int
 ) -> list[int]:
     """The columns of the inputs, then of the outputs. If only the outputs are left, their names are free."""
-    spelling = {name.lower(): name for name in (*input_names, *output_names)}
-    exact = {*input_names, *output_names}
-    header = [cell if cell in exact else spelling.get(cell.lower(), cell) for cell in header]
-    if set(header).isdisjoint(input_names) and len(header) == len(input_names) + len(output_names):
-        inputs = list(range(len(input_names)))
-    else:
-        inputs = _columns(header, input_names, line)
+    header = _spelt_as(header, [*input_names, *output_names])
+    by_position = set(header).isdisjoint(input_names) and len(header) == len(input_names) + len(output_names)
+    inputs = _columns(header[: len(input_names)] if by_position else header, input_names, line)
     rest = sorted(i for i in set(range(len(header))) - set(inputs) if header[i])
     return inputs + [rest[i] for i in _columns([header[i] for i in rest], output_names, line)]
 

@@ -23,7 +23,7 @@ def read(tmp_path):
         ("csv", "--a,b,f\n1,0,1\n1,1,0\n"),
         ("csv", "1,0,1\n1,1,0\n1,1,0"),
         ("CSV", "\ufeffRuns of May;;\r\n\r\nfails;B;'--a\r\nTRUE;no;1\r\n;;\r\nfalse;1.0;yes\r\n"),
-        ("csv", "p,q,r\n1,0,1\n1,1,0\n"),
+        ("csv", "x0,x1,r\n1,0,1\n1,1,0\n"),
         ("csv", ",--a,b,result\n0,1,0,1\n1,1,1,0\n"),
         ("tsv", "note\tf\tb\t--a\nfirst, of two\t1\t0\t1\n\t0\t1\t1\n"),
         ("pla", ".i 2\n.o 1\n10 1\n11 0\n00 -\n"),
@@ -79,3 +79,13 @@ def test_round_trip_and_mutations(read, extension):
             assert ", line " in str(error)
         else:
             assert len(known.items() - changed.items()) <= 1
+
+
+def test_columns_under_other_spellings_are_never_taken_by_position(tmp_path):
+    file, flags = tmp_path / "runs.csv", ["--fast-math", "-O3"]
+    file.write_text("o3,Fast Math,Failed\n1,0,yes\n")
+    assert read_examples(file, flags, ["fails"]) == {0b10: 1}
+    file.write_text("level,maths,Failed\n1,0,yes\n")
+    with pytest.raises(InputError, match="line 1: expected one column named '--fast-math'"):
+        read_examples(file, flags, ["fails"])
+    assert read_examples(file, ["x0", "x1"], ["f"]) == {0b01: 1}
