@@ -9,6 +9,7 @@ the classes that read all four inputs, or with --full all of them. Times are CPU
 import argparse
 import random
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -121,13 +122,17 @@ def circuits(full: bool, python: str) -> None:
         row(name, len(tables), same, f"{seconds:.2f}", f"{seconds / own_seconds:,.0f}")
 
 
+def cpu_with_children() -> float:
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def covers(files: list[Path]) -> None:
     print()
     header("File", "Terms", "Proved", "Seconds")
     for file in files:
-        start = time.process_time()
+        start = cpu_with_children()
         result = minimize(file)
-        row(file.stem, result.size, "yes" if result.optimal else "no", f"{time.process_time() - start:.2f}")
+        row(file.stem, result.size, "yes" if result.optimal else "no", f"{cpu_with_children() - start:.2f}")
 
 
 def main() -> None:

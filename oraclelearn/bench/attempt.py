@@ -19,7 +19,7 @@ from oraclelearn.errors import InputError, Undecided
 from oraclesolvers.cnf import Cnf, Qcnf, signed
 from oraclesolvers.counting import count
 from oraclesolvers.dimacs import to_dimacs
-from oraclesolvers.files import read_bytes
+from oraclesolvers.files import read_bytes, unpacked_name
 from oraclesolvers.formula_files import Formula, read_formula
 from oraclesolvers.gates import recover_qbf
 from oraclesolvers.graph import build
@@ -109,7 +109,7 @@ def _command(words: Sequence[str], file: str) -> list[str]:
 
 def _tidy_file(path: str, digest: str, kind: str, scratch: Path) -> str:
     """The file itself, or a copy if it is packed or has a quirk that outside solvers refuse."""
-    data, copy = _tidy_content(path, digest, kind), scratch / re.sub(r"(?i)\.gz$", "", Path(path).name)
+    data, copy = _tidy_content(path, digest, kind), scratch / unpacked_name(path)
     if data is None:
         return path
     copy.write_bytes(data)
@@ -125,7 +125,7 @@ def _tidy_content(path: str, digest: str, kind: str) -> bytes | None:
             formula = _formula(path, digest)
             if isinstance(formula, Qcnf) or (isinstance(formula, Cnf) and not formula.weighted):
                 return to_dimacs(formula).encode()
-        if path.lower().endswith(".gz"):
+        if unpacked_name(path) != Path(path).name:
             return data
     return None
 

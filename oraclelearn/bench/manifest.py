@@ -14,7 +14,9 @@ from oraclesolvers.files import format_of, read_text
 
 MANIFEST = "manifest.csv"
 EXTENSIONS = (".cnf", ".dimacs", ".xcnf", ".qdimacs", ".qcir")
-TRUTHS = ("true", "false")
+
+_HEADER = re.compile(r'^(?:.*[,;\t])? *"?file"? *(?:[,;\t].*)?$', re.IGNORECASE | re.MULTILINE)
+_SYNONYMS = {"": "unknown", "sat": "true", "satisfiable": "true", "unsat": "false", "unsatisfiable": "false"}
 
 
 @dataclass(frozen=True)
@@ -61,23 +63,24 @@ def _unlisted(folder: Path) -> Iterator[Entry]:
 
 
 def _listed(folder: Path, text: str) -> Iterator[Entry]:
-    rows = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=text.lstrip().partition("\n")[0].count))
-    header: list[str] = []
+    """The header is the first line that names the column `file`. Any title above it is passed over."""
+    header = _HEADER.search(text)
+    if not header:
+        raise InputError("no line is a header with a column named 'file'")
+    rows = csv.reader(io.StringIO(text[header.start() :]), delimiter=max(",;\t", key=header[0].count))
+    above = text.count("\n", 0, header.start())
     try:
+        columns = [cell.strip().lower().replace(" ", "_") for cell in next(rows)]
         for row in rows:
-            cells = [cell.strip().removeprefix("'") for cell in row]
-            if header and any(cells):
-                yield _entry(folder, dict(zip(header, cells, strict=False)), rows.line_num)
-            elif any(cells):
-                header = [cell.lower() for cell in cells]
-                if "file" not in header:
-                    raise fault(rows.line_num, "the header has no column named 'file'")
+            if any(cells := [cell.strip().removeprefix("'") for cell in row]):
+                yield _entry(folder, dict(zip(columns, cells, strict=False)), above + rows.line_num)
     except csv.Error as error:
-        raise fault(rows.line_num, str(error)) from None
+        raise fault(above + rows.line_num, str(error)) from None
 
 
 def _entry(folder: Path, row: dict[str, str], line: int) -> Entry:
-    file, expected = row.get("file", ""), row.get("expected", "").lower() or "unknown"
+    file, expected = row.get("file", ""), row.get("expected", "").lower()
+    expected = _SYNONYMS.get(expected, expected)
     if not (folder / file).is_file():
         raise fault(line, f"there is no file {excerpt(file)}")
     if not re.fullmatch("true|false|unknown|[0-9]+", expected):

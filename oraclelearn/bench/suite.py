@@ -37,8 +37,8 @@ FAMILIES = {
         cnf.consistent_dnf, _SAT, [(12, 3, 3), (24, 5, 4), (28, 6, 4), (32, 7, 4), (40, 8, 4), (48, 10, 5)]
     ),
     "exact-synthesis": Family(cnf.exact_synthesis, _SAT, [(2,), (3,), (4,), (5,), (6,), (7,)]),
-    "prf-key": Family(cnf.prf_key, _SAT, [(6,), (10,), (12,), (14,), (17,), (20,)]),
-    "hash-cell": Family(cnf.hash_cell, _XOR, [(8, 2), (10, 3), (13, 3), (16, 3), (20, 4), (26, 4)]),
+    "prf-key": Family(cnf.prf_key, _SAT, [(6,), (10,), (12,), (14,), (19,), (24,)]),
+    "hash-cell": Family(cnf.hash_cell, _XOR, [(8, 2), (10, 3), (13, 3), (16, 3), (26, 4), (28, 5)]),
     "version-space": Family(
         cnf.version_space,
         _SAT,
@@ -86,7 +86,7 @@ def export_suite(
     if concepts is not None:
         spec = concepts if isinstance(concepts, str) else type(concepts).__name__
         command += ["--class", spec, *(["--inputs", str(inputs)] if inputs else [])]
-    entries = []
+    entries: list[Entry] = []
     for family in choose("family", families, known):
         entries += _export(Path(out), family, known[family], seed, grades, shlex.join(command))
     write_manifest(Path(out), entries)
@@ -137,7 +137,7 @@ def record_run(target: Any, out: str | Path, *, max_calls: int = 1000, **options
         learn(target, **options)
     if not records:
         raise InputError(
-            "the run called no solver, as simulation was enough; try a larger target or --engine hash"
+            "the run called no solver, as simulation was enough; try a larger target, or --learner cegis"
         )
     entries = [
         Entry(record.path.name, level_name(record.level), record.verdict.value, "the run's own solver")

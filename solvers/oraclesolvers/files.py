@@ -1,22 +1,33 @@
 """Reading users' files within a size limit, and writing files whole or not at all."""
 
+import bz2
 import gzip
-import os
+import lzma
 import zlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from oraclesolvers.errors import InputError
 
 MAX_BYTES = 256 << 20
 
+_OPEN_PACKED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_PACK: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, mtime=0),
+    ".xz": lzma.compress,
+    ".bz2": bz2.compress,
+}
+
 
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
-    """A `.gz` file is unpacked, and the limit applies to what comes out."""
+    """A `.gz`, `.xz` or `.bz2` file is unpacked, and the limit applies to what comes out."""
     try:
-        with (gzip.open if _is_packed(path) else open)(path, "rb") as file:
+        with _OPEN_PACKED.get(_suffix(path), open)(path, "rb") as file:
             data = file.read(limit + 1)
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
@@ -34,9 +45,9 @@ def read_text(path: str | Path, limit: int = MAX_BYTES) -> str:
 
 
 def write_bytes(path: str | Path, data: bytes) -> None:
-    """A failure leaves an existing file as it was. A `.gz` file is packed."""
-    if _is_packed(path):
-        data = gzip.compress(data, mtime=0)
+    """A failure leaves an existing file as it was. It is packed if its extension says so."""
+    if pack := _PACK.get(_suffix(path)):
+        data = pack(data)
     try:
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)  # a pipe or a device must not be replaced
@@ -52,11 +63,15 @@ def write_text(path: str | Path, text: str) -> None:
 
 def format_of(path: str | Path) -> str:
     """The extension that names the format, in lower case: '.cnf' for 'A.CNF.gz'."""
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+    return _suffix(unpacked_name(path))
 
 
-def _is_packed(path: str | Path) -> bool:
-    return Path(path).suffix.lower() == ".gz"
+def unpacked_name(path: str | Path) -> str:
+    return Path(path).stem if _suffix(path) in _PACK else Path(path).name
+
+
+def _suffix(path: str | Path) -> str:
+    return Path(path).suffix.lower()
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from benchmarks.minimize import npn_classes
 from oraclelearn import InputError, minimize
 from oraclelearn.analysis.minimize import synthesis_cnf
+from oraclelearn.analysis.minimize.covering import minimum_cover
 from oraclelearn.analysis.minimize.resubstitution import Walk
 from oraclelearn.analysis.minimize.rewriting import rewritten
 from oraclelearn.analysis.minimize.specification import Specification
@@ -17,7 +18,7 @@ from oraclelearn.classes.enumeration import enumerate_concepts
 from oraclelearn.classes.table import table_circuit
 from oraclelearn.cli import main
 from oraclelearn.cubes import Cube, cover_circuit
-from oraclelearn.errors import NotInClass
+from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.formats import Netlist, read_netlist
 from oraclesolvers.circuit import AND, XOR, Circuit
 from oraclesolvers.graph import build
@@ -224,3 +225,15 @@ def test_the_command():
     done = CliRunner().invoke(main, ["minimize", "(a & b) | (a & ~b) | c"])
     assert (done.exit_code, done.stdout) == (0, "a | c\n2 terms, proved optimal\n")
     assert CliRunner().invoke(main, ["minimize", "a ^ b", "--class=dnf:terms=1"]).exit_code == 1
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, Undecided])
+def test_a_stopped_cover_search_keeps_a_cover_and_a_bound(stop, monkeypatch):
+    def stopped(*_):
+        raise stop
+
+    pairs = [1 << i | 1 << j for i in range(5) for j in range(i)]  # only four of five columns cover them
+    assert minimum_cover(pairs).lower_bound == 4
+    monkeypatch.setattr("oraclelearn.analysis.minimize.covering.call_in_child", stopped)
+    columns, bound, cause = minimum_cover(pairs)
+    assert (len(columns), bound, type(cause)) == (4, 2, stop)

@@ -262,10 +262,11 @@ def test_public_files_as_they_are(shared, tmp_path, no_report):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("name\na.cnf", "line 1: the header has no column"),
+        ("name\na.cnf", "no line is a header"),
         ("file\nb.cnf", "line 2: there is no file 'b.cnf'"),
         ("file,expected\n\na.cnf,1.2E+20", "line 3: expected must be"),
         ("file,expected,task\na.cnf,true,count", "line 2: the task 'count'"),
+        ("My files\n\nfile\nb.cnf", "line 4: there is no file"),
         ("file\n", "has no instance"),
     ],
 )
@@ -291,3 +292,10 @@ def test_bad_configurations(tmp_path, text, message):
     (tmp_path / "solvers.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         find_contestants(config=tmp_path / "solvers.toml")
+
+
+def test_a_manifest_as_a_spreadsheet_saves_it(tmp_path):
+    (tmp_path / "a.cnf").touch()
+    (tmp_path / "manifest.csv").write_text('sep=;\nTitle, 2024\n"File";Expected;Known by\na.cnf;UNSAT;a, b\n')
+    [entry] = find_entries(tmp_path)
+    assert (entry.file, entry.expected, entry.known_by) == ("a.cnf", "false", "a, b")

@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import multiprocessing
 import os
 import subprocess
@@ -11,7 +13,7 @@ import pytest
 
 from oraclesolvers.counting import ModelSet, random_hash
 from oraclesolvers.errors import InputError, Undecided
-from oraclesolvers.files import read_text, write_text
+from oraclesolvers.files import format_of, read_text, write_text
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import time_limit
 from oraclesolvers.processes import call_in_child, run, started
@@ -26,6 +28,16 @@ def test_the_size_limit_applies_after_unpacking(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(bytes(5000)))
     with pytest.raises(InputError, match="limit of 1,000 bytes"):
         read_text(tmp_path / "a.gz", 1000)
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [(".gz", gzip), (".XZ", lzma), (".bz2", bz2)])
+def test_packed_files(tmp_path, suffix, codec):
+    write_text(path := tmp_path / f"a.cnf{suffix}", "1 0\n")
+    assert codec.decompress(path.read_bytes()) == b"1 0\n"
+    assert (read_text(path), format_of(path)) == ("1 0\n", ".cnf")
+    path.write_text("p cnf 0 0, and not packed at all")
+    with pytest.raises(InputError, match="cannot read"):
+        read_text(path)
 
 
 def test_text_that_is_not_utf8_names_its_line(tmp_path):

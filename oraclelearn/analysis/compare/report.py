@@ -49,27 +49,24 @@ def verdicts(comparison: Comparison, problem: Problem) -> Iterator[str]:
 
 
 def _verdict(ranking: list[tuple[str, Group]]) -> str:
-    medians = {protocol: group.queries() for protocol, group in ranking if not group.unfinished}
-    if not medians:
+    by_median = defaultdict(list)  # in rising order
+    for protocol, group in ranking:
+        if not group.unfinished:
+            by_median[group.queries()].append(protocol)
+    if not by_median:
         return "no protocol finished all its runs."
-    least = min(medians.values())
-    winners = [protocol for protocol, median in medians.items() if median == least]
-    verb = (
-        "tie for fewest queries"
-        if len(winners) > 1
-        else "needs fewest queries"
-        if len(medians) > 1
-        else "finished"
-    )
-    text = f"{' and '.join(winners)} {verb}, with a median of {cell_text(least)}."
-    others = [
-        f"{p} needs {cell_text(median)} ({median / least:.2f}×)"
-        for p, median in medians.items()
-        if median > least > 0
-    ]
+    least, *others = by_median
+
+    def needs(median: float) -> str:
+        return " and ".join(by_median[median]) + (" need" if len(by_median[median]) > 1 else " needs")
+
+    def behind(median: float) -> str:
+        return f"{needs(median)} {cell_text(median)}" + (f" ({median / least:.2f}×)" if least else "")
+
+    text = f"{needs(least)} {'fewest queries, with ' * bool(others)}a median of {cell_text(least)}."
     if others:
-        text += f" Next, {others[0]}" + (f"; last, {others[-1]}." if len(others) > 1 else ".")
-    if unfinished := [protocol for protocol, _ in ranking if protocol not in medians]:
+        text += f" Next, {behind(others[0])}" + (f"; last, {behind(others[-1])}." if others[1:] else ".")
+    if unfinished := [protocol for protocol, group in ranking if group.unfinished]:
         text += f" Not ranked, because of unfinished runs: {', '.join(unfinished)}."
     return text
 
@@ -143,10 +140,11 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     problems = comparison.distinct("problem")
     labels = list(dict.fromkeys(problem.label for problem in problems))
     blocks: list[Any] = [INTRODUCTION]
+    hollow = "" if all(t.finished for t in comparison.trials) else "A hollow point has unfinished runs."
     for number, label in enumerate(labels):
         if len(sizes := [problem for problem in problems if problem.label == label]) > 1:
             plot_growth(comparison, sizes, path := _numbered(folder, "growth", number))
-            blocks += [Heading(f"{label} by size"), Image(path, "A hollow point has unfinished runs.")]
+            blocks += [Heading(f"{label} by size"), Image(path, hollow)]
     for number, problem in enumerate(problems):
         blocks += _section(comparison, problem, folder, number)
     write_html(

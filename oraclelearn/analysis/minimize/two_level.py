@@ -16,6 +16,7 @@ from oraclesolvers.graph import output_of
 from oraclesolvers.limits import seconds_left, time_limit
 
 EXACT_SHARE = 0.85  # of the time; the rest is kept for a heuristic cover
+INTERRUPTED = "interrupted"
 
 Covers = tuple[Cover, ...]
 
@@ -36,12 +37,13 @@ def smallest_covers(target: Specification, width: int | None, given: Covers | No
         with time_limit(EXACT_SHARE * seconds_left()):
             covers, bound, note = _exact(target, width)
     except (Undecided, KeyboardInterrupt) as error:
-        covers, bound, note = None, 0, str(error) or "interrupted"
+        covers, bound, note = None, 0, str(error) or INTERRUPTED
     if covers is not None and term_count(covers) == bound:
         return TwoLevel(covers, bound)
+    at_once = note == INTERRUPTED and (covers or given)
     candidates = [
         found
-        for found in (covers, given, _heuristic(target, given))
+        for found in (covers, given, None if at_once else _heuristic(target, given))
         if found is not None and (width is None or all(c.width <= width for cover in found for c in cover))
     ]
     return TwoLevel(min(candidates, key=term_count, default=None), bound, note)
@@ -55,11 +57,9 @@ def _exact(target: Specification, width: int | None) -> TwoLevel:
     rows = [set(table.rows(output, node)) for output, node in enumerate(required)]
     if any(0 in own for own in rows):
         raise NotInClass(f"a width of {width} is too small for the target")
-    chosen, bound = minimum_cover(row for own in rows for row in own)
-    if chosen is None:
-        return TwoLevel(None, bound, "the search was stopped")
+    chosen, bound, stop = minimum_cover(row for own in rows for row in own)
     covers = tuple(tuple(primes[column].cube for column in _needed(chosen, own)) for own in rows)
-    return TwoLevel(covers, bound, "the search was stopped")
+    return TwoLevel(covers, bound, (str(stop) or INTERRUPTED) if stop else "")
 
 
 def _needed(chosen: Sequence[int], rows: set[int]) -> list[int]:
@@ -77,7 +77,7 @@ def _needed(chosen: Sequence[int], rows: set[int]) -> list[int]:
 
 def _heuristic(target: Specification, given: Covers | None) -> Covers | None:
     required, _ = target.split(range(len(target.circuit.outputs)))
-    with suppress(Undecided):
+    with suppress(Undecided, KeyboardInterrupt):
         covers = given or [cover_of(output_of(target.circuit, j), MAX_PRIMES) for j in required]
         return tuple(reduce_cover(cover, target.inputs) for cover in covers)
     return None

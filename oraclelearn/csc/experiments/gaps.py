@@ -14,6 +14,12 @@ from oraclelearn.csc.experiments.theorems import Sweep
 from oraclelearn.csc.experiments.trials import TEST_POINTS, Setting, measure
 from oraclelearn.reports import COLOURS, Heading, Image, plot
 
+INTRODUCTION = (
+    "In the classes of Decatur, Goldreich and Ron, part of a concept is a pseudorandom function whose seed "
+    "is encoded in a few rare points elsewhere. The gaps g, g1 and g2 set how rare those are, ε is the error "
+    "allowed, a label is wrong with probability 1/2 − γ, and K is the number of cells in the part that costs "
+    "every learner the same. A slope of 1 is linear growth, and 0 is none."
+)
 METHOD = (
     "A learner's need is the least sample, or number of queries, with which it reaches error ε in 90% of the "
     "trials. Slopes are fitted on log-log axes. Low and high are the ends of 95% bootstrap intervals. "
@@ -43,7 +49,7 @@ def run_gaps(
     report.slopes = {row["curve"]: row["slope"] for row in results[0].slopes()[: len(sweeps[0].curves)]}
     report.tables["slopes"] = [row for result in results for row in result.slopes()]
     report.tables["needs"] = [row for result in results for row in result.needs()]
-    blocks: list[Block] = [METHOD, report.tables["slopes"]]
+    blocks: list[Block] = [INTRODUCTION, METHOD, report.tables["slopes"]]
     for result in results:
         blocks += result.blocks(out)
     blocks += [Heading("Cross-checks"), CHECKS, [_worst_error(report.tables["needs"])]]
@@ -116,7 +122,7 @@ class _Result:
         table = [
             {sweep.axis: x, **{name: series[name][i] for name in series}} for i, x in enumerate(sweep.values)
         ]
-        return [Heading(f"Sweep {sweep.name}"), Image(path, sweep.note), table]
+        return [Heading(f"Sweep “{sweep.name}”: need against {sweep.axis}"), Image(path, sweep.note), table]
 
     def _draw(self, path: Path) -> None:
         x = np.array(self.sweep.values, float)
