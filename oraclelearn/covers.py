@@ -50,7 +50,7 @@ def reduce_cover(cover: Iterable[Cube], inputs: int) -> Cover:
         dense = _gather(cover, used)
         circuit = cover_circuit(dense, len(used))
         reduced = (
-            _reduce_by_table(dense, circuit) if _suits_table(circuit) else _reduce_by_sat(dense, circuit)
+            _reduce_by_table(dense, len(used)) if _suits_table(circuit) else _reduce_by_sat(dense, circuit)
         )
         return min(_spread(reduced, used), cover, key=_size)
     return cover
@@ -82,14 +82,24 @@ def _suits_table(circuit: Circuit) -> bool:
     )
 
 
-def _reduce_by_table(cover: Cover, circuit: Circuit) -> Cover:
-    n, table = circuit.inputs, truth_table(circuit)
-    best = cover
+def _cover_table(cover: Cover, inputs: int) -> int:
+    table = 0
+    for cube in cover:
+        check_time()
+        points = 1
+        for i in ones((1 << inputs) - 1 ^ cube.mask):
+            points |= points << (1 << i)
+        table |= points << cube.value
+    return table
+
+
+def _reduce_by_table(cover: Cover, n: int) -> Cover:
+    best, table = cover, _cover_table(cover, n)
     with suppress(Stopped):
         best = min(table_primes(table, n, 4 * len(cover)), cover, key=_size)
     with suppress(Stopped):
         best = _espresso(best, table_primes(table ^ (1 << (1 << n)) - 1, n, MAX_ESPRESSO_TERMS), n)
-    return best if best is cover or truth_table(cover_circuit(best, n)) == table else cover
+    return best if best is cover or _cover_table(best, n) == table else cover
 
 
 def _reduce_by_sat(cover: Cover, circuit: Circuit) -> Cover:
@@ -98,10 +108,9 @@ def _reduce_by_sat(cover: Cover, circuit: Circuit) -> Cover:
     with suppress(Stopped):
         zeros = SatPrimes(~circuit, REDUCTION_EFFORT).cover(min(4 * len(best) + 16, MAX_ESPRESSO_TERMS))
         best = _espresso(best, zeros, circuit.inputs)
-    unchanged = set(best) == set(cover)
-    return (
-        cover if unchanged or difference(cover_circuit(best, circuit.inputs), circuit) is not None else best
-    )
+    if set(best) != set(cover) and difference(cover_circuit(best, circuit.inputs), circuit) is None:
+        return best
+    return cover
 
 
 def _espresso(cover: Cover, zeros: Cover, inputs: int) -> Cover:

@@ -74,7 +74,8 @@ def _aside(output: Output) -> str:
 def _summary(result: Result) -> Iterator[str]:
     yield f"{_HEADLINE.get(result.status, result.status)}: {result.note}"
     yield from _conflict(result)
-    if result.of_flags and (outcomes := frozenset(result.answers.values())) in _SUSPICIOUS:
+    outcomes = frozenset(result.answers.values())
+    if result.of_flags and result.status != "stopped" and outcomes in _SUSPICIOUS:
         yield _SUSPICIOUS[outcomes]
     if result.parameters:
         yield "parameters: " + " ".join(f"{quoted(name)}={bit}" for name, bit in result.parameters.items())

@@ -83,7 +83,7 @@ class Output:
     status: Status = Status.STOPPED
     formula: str | None = None
     circuit: Circuit | None = None
-    cover: Cover | None = None  # of the ones, if the formula is a DNF
+    cover: Cover | None = field(default=None, repr=False)  # of the ones, if the formula is a DNF
     name: int | None = None  # in the concept class, if that is bounded
     queries: Queries = Queries()  # asked while this output was being learned
     note: str = NOT_REACHED  # how it was checked, or why it is not a success

@@ -5,12 +5,17 @@ import os
 import shlex
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from oraclelearn.cli import options
+from oraclelearn.cli import EXIT_STOPPED, options
+from oraclelearn.errors import Stopped
+
+if TYPE_CHECKING:
+    from oraclelearn.result import Result
 
 _CHANCE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _SECONDS = click.FloatRange(min=0, min_open=True)
@@ -96,9 +101,7 @@ def command(
     from oraclelearn.learning import learn
     from oraclelearn.teachers.children import handling_termination
 
-    for kept in filter(None, (journal, settings["examples"], settings["target"])):
-        if os.path.realpath(kept) in map(os.path.realpath, files):
-            raise click.UsageError(f"-o would overwrite {kept}, which this run reads")
+    _refuse_overwriting(files, [journal, settings["examples"], settings["target"]])
     target = make_target({name: settings.pop(name) for name in TARGET_OPTIONS}, settings["concepts"])
     for file in files:
         check_output(file, len(target.input_names))
@@ -116,10 +119,25 @@ def command(
         settings |= {"on_round": reporter.on_round, "on_progress": reporter.on_progress}
         result = learn(target, journal=journal, costs=parse_costs(cost), **settings)
     click.echo(json.dumps(result.as_dict() | {"journal": journal}) if as_json else result)
-    found = sum(output.circuit is not None for output in result.outputs)
-    for file in files:
+    written = [_write(result, file) for file in files]
+    sys.exit(result.status.exit_code or (0 if all(written) else EXIT_STOPPED))
+
+
+def _refuse_overwriting(written: Sequence[str], read: Sequence[str | None]) -> None:
+    for file in filter(None, read):
+        if os.path.realpath(file) in map(os.path.realpath, written):
+            raise click.UsageError(f"-o would overwrite {file}, which this run reads")
+
+
+def _write(result: "Result", file: str) -> bool:
+    """A format that cannot hold the function must not cost the user the other files."""
+    found, outputs = sum(output.circuit is not None for output in result.outputs), len(result.outputs)
+    if found < outputs:
+        click.echo(f"{file}: {found} of {outputs} outputs had a formula to write", err=True)
+    try:
         if found:
             result.save(file)
-        if found < len(result.outputs):
-            click.echo(f"{file}: {found} of {len(result.outputs)} outputs had a formula to write", err=True)
-    sys.exit(result.status.exit_code)
+    except Stopped as error:
+        click.echo(f"oraclelearn: {error}", err=True)
+        return False
+    return bool(found)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from oraclelearn.errors import InputError
+from oraclelearn.errors import InputError, Stopped
 from oraclelearn.formats.aiger import parse_aiger, to_binary_aiger, to_text_aiger
 from oraclelearn.formats.bench import parse_bench
 from oraclelearn.formats.blif import parse_blif, to_blif
@@ -80,5 +80,8 @@ def check_output(path: str | Path, inputs: int = 0) -> None:
 def write_netlist(netlist: Netlist, path: str | Path) -> None:
     """The file is written whole or not at all. PLA and bnet raise Stopped if a DNF is too large."""
     check_output(path, netlist.circuit.inputs)
-    content = WRITERS[format_of(path)](netlist)
+    try:
+        content = WRITERS[format_of(path)](netlist)
+    except Stopped as error:
+        raise Stopped(f"cannot write {path}: {error}; .aig, .blif and .v hold any circuit") from None
     write_bytes(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)

@@ -1,6 +1,6 @@
 """What every reader returns and every writer takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from oraclelearn.covers import cover_of
 from oraclelearn.cubes import Cover
@@ -14,7 +14,7 @@ class Netlist:
     input_names: tuple[str, ...]
     output_names: tuple[str, ...]
     dont_cares: Circuit | None = None  # an output for each of the circuit's
-    covers: tuple[Cover, ...] | None = None  # each output as a DNF, where that is at hand
+    covers: tuple[Cover, ...] | None = field(default=None, repr=False)  # the outputs as DNFs, if at hand
 
     def two_level(self) -> tuple[Cover, ...]:
         """Each output as a DNF, worked out if need be. Raises Stopped if one is too large."""

@@ -7,11 +7,12 @@ from oraclelearn.classes.base import AnyClass, Unbounded
 SURPLUS = 20  # equations beyond those that any values would satisfy, before a fit counts
 
 
-def class_that_might_fit(concepts: AnyClass, examples: Mapping[int, bool]) -> str:
+def class_that_might_fit(concepts: AnyClass, examples: Mapping[int, bool]) -> str | None:
+    """None for a class with a size, whose engines give advice of their own."""
     if _fits_parity(examples):
         return "the answers fit an XOR of inputs, so try --class parity"
     if not isinstance(concepts, Unbounded):
-        return "a smaller class, or --class dnf with no size, might fit"
+        return None
     other = {"dnf": "cnf or circuit", "cnf": "dnf or circuit"}.get(concepts.form, "circuit:gates=N")
     return f"--class {other} might fit, or sketch:FILE if you know its structure"
 

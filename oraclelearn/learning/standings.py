@@ -77,7 +77,7 @@ class Standings:
     def too_large(self, group: Group, reason: str) -> None:
         for j in group:
             advice = class_that_might_fit(self._concepts, self._known.examples(j))
-            self.set([j], Status.STOPPED, f"{reason}; {advice}")
+            self.set([j], Status.STOPPED, f"{reason}; {advice}" if advice else reason)
 
     def outside_class(self, group: Group, reason: str, conflict: Iterable[tuple[int, bool]] = ()) -> None:
         """In a group of several outputs, the points of the conflict end in the place of their output."""

@@ -44,8 +44,10 @@ class FlagTeacher(Program):
         self.crash_is_true, self.hang_is_true = crash_is_true, hang_is_true
 
     def identity(self) -> dict[str, object]:
-        hang = self.query_timeout if self.hang_is_true else None
-        return super().identity() | {"crash_is_true": self.crash_is_true, "hang_is_true_after": hang}
+        """An option that is off is left out, so that a run which a crash has stopped can resume with it."""
+        crash = {"crash_is_true": True} if self.crash_is_true else {}
+        hang = {"hang_is_true_after": self.query_timeout} if self.hang_is_true else {}
+        return {**super().identity(), **crash, **hang}
 
     def show(self, x: int) -> str:
         return join(self._flags(x)) or "(no flags)"

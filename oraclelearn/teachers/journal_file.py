@@ -67,7 +67,7 @@ class JournalFile:
 
     def _check_header(self, header: Line | None) -> None:
         theirs, ours = _target_of(self.path, header), json.loads(self._header)["target"]
-        for key in {**ours, **theirs}:
+        for key in ("inputs", "outputs", *theirs):
             if theirs.get(key) != ours.get(key):
                 raise InputError(
                     f"the journal {self.path} is of another target, and was left untouched: "

@@ -166,3 +166,18 @@ def test_a_constant_command_gets_a_hint(command, hint):
 def test_a_time_limit_before_the_first_answer_still_gives_a_result():
     shown = run("--oracle", "sleep 60", "--inputs", 3, "--timeout", 0.1, "--json")
     assert (shown.exit_code, json.loads(shown.stdout)["status"]) == (3, "stopped")
+
+
+def test_a_run_that_a_crash_has_stopped_resumes_as_the_message_advises():
+    box = """sh -c 'echo >> log; case "$*" in -a?-c) kill -9 $$;; esac' sh"""
+    arguments = ["--run", box, "--flags", "-a,-b,-c", "--journal", "j.jsonl", "--no-check", "--json"]
+    assert "add --crash-is-true" in run(*arguments).stderr
+    assert json.loads(run(*arguments, "--crash-is-true").stdout)["formula"] == "-a & ~-b & -c"
+    assert len(Path("log").read_text()) == 8 + 1
+
+
+def test_a_format_that_is_too_small_does_not_cost_the_other_files():
+    parity = " ^ ".join(f"x{i}" for i in range(16))
+    shown = run(parity, "--class", "parity", "-o", "f.pla", "-o", "f.aig")
+    assert shown.exit_code == 3 and "cannot write f.pla" in shown.stderr
+    assert not Path("f.pla").exists() and read_netlist("f.aig").circuit(0b111) == 1
