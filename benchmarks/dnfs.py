@@ -32,7 +32,9 @@ def cell(runs: list[Run], bits: float) -> str:
 def main(full: bool) -> None:
     seeds, slow_seeds, limit = (15, 3, 30) if full else (5, 1, 10)
     timed_run(random_dnf(32, 6, 4, 0))  # compiles the kernel
-    header("Inputs, terms, width", "Bits", "`dnf:terms=K`", "Least counterexamples", "No size", "CDNF", "CEGIS")
+    header(
+        "Inputs, terms, width", "Bits", "`dnf:terms=K`", "Least counterexamples", "No size", "CDNF", "CEGIS"
+    )
     for shape in SHAPES + LARGE_SHAPES * full:
         sized, small = f"dnf:terms={shape[1]}", shape[0] <= 32
         setups = [

@@ -30,7 +30,9 @@ def main(full: bool) -> None:
     header("Learner", "Mean runs learning", "Mean runs in the final test", "Exactly right")
     for learner in ("general", "cdnf", "cdnf-complement"):
         learning, testing, right = map(sum, zip(*(hunt(learner, seed) for seed in seeds), strict=True))
-        row(learner, f"{learning / len(seeds):.1f}", f"{testing / len(seeds):.0f}", f"{right} of {len(seeds)}")
+        row(
+            learner, f"{learning / len(seeds):.1f}", f"{testing / len(seeds):.0f}", f"{right} of {len(seeds)}"
+        )
 
 
 if __name__ == "__main__":

@@ -31,7 +31,10 @@ def main(paths: list[Path]) -> None:
         for j in range(len(circuit.outputs)):
             target = output_of(circuit, j)
             ours.append(timed_run(target, seed=j))
-            both = [timed_run(target, seed=j, learner=way, timeout=CDNF_SECONDS) for way in ("cdnf", "cdnf-complement")]
+            both = [
+                timed_run(target, seed=j, learner=way, timeout=CDNF_SECONDS)
+                for way in ("cdnf", "cdnf-complement")
+            ]
             theirs.append(min(both, key=lambda run: (not run.finished, run.queries.total)))
         row(label, circuit.inputs, len(circuit.outputs), cell(ours), cell(theirs))
 

@@ -13,16 +13,19 @@ import tempfile
 import time
 import zlib
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
+
+from oraclesolvers.limits import check_time
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PATIENCE = 0.15  # seconds of plain Python before numba is worth loading
+LARGE_BYTES = 100_000  # on more data, even one call in plain Python would take too long
 
 _unregistered: list[Callable[..., Any]] = []
 _compile_seconds = 0.0
@@ -61,29 +64,26 @@ def _numba() -> Any:
     import numba
     from numba.extending import intrinsic, overload
 
-    @intrinsic
-    def ctpop(_context: Any, _word: Any) -> Any:
+    def count_bits(_context: Any, _word: Any) -> Any:
         return numba.int64(numba.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
 
+    ctpop: Any = intrinsic(count_bits)
     overload(popcount, strict=False)(lambda word: lambda word: ctpop(word))
     overload(lowest_bit, strict=False)(lambda word: lambda word: ctpop(~word & (word - 1)))
     return numba
 
 
 def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    global _compile_seconds
-    start = time.perf_counter()
     numba = _numba()
     while _unregistered:
         numba.extending.register_jitable(_nrt=False, error_model="numpy")(_unregistered.pop())
     compiled = numba.njit(cache=True, nogil=True, error_model="numpy")(function)
     compiled.compile(tuple(numba.typeof(argument) for argument in arguments))
-    _compile_seconds += time.perf_counter() - start
     return compiled
 
 
 def _is_cached(function: Callable[..., Any]) -> bool:
-    """Also names the function after the kernel code beside it, since numba's cache watches only its own file."""
+    """Also names the function after the kernel code beside it: numba's cache watches only its own file."""
     source = Path(function.__code__.co_filename)
     texts = [path.read_bytes() for path in [*sorted(source.parent.glob("*.py")), Path(__file__)]]
     digest = zlib.crc32(b"".join(text for text in texts if b"@subroutine" in text or b"@kernel" in text))
@@ -91,7 +91,9 @@ def _is_cached(function: Callable[..., Any]) -> bool:
     return any(source.parent.glob(f"__pycache__/*.{function.__qualname__}-*.nbc"))
 
 
-def _compile_in_background(function: Callable[..., Any], arguments: tuple[Any, ...]) -> subprocess.Popen[bytes]:
+def _compile_in_background(
+    function: Callable[..., Any], arguments: tuple[Any, ...]
+) -> subprocess.Popen[bytes]:
     """The process outlives a short job, so that the next one finds the cache filled."""
     with tempfile.TemporaryFile() as request:
         pickle.dump((function.__module__, function.__name__, arguments), request)
@@ -109,28 +111,43 @@ def _fill_cache() -> None:
         _compile(function, arguments)
 
 
-def kernel(function: Function) -> Function:
-    """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
-    cached = _is_cached(function)
-    spent, compiler, compiled = 0.0, None, None
+def _size(arguments: tuple[Any, ...]) -> int:
+    return sum(_size(one) if isinstance(one, tuple) else getattr(one, "nbytes", 0) for one in arguments)
 
-    @wraps(function)
-    def run(*arguments: Any) -> Any:
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.__wrapped__, self._cached = function, _is_cached(function)
+        self._spent = 0.0
+        self._compiler: subprocess.Popen[bytes] | None = None
+        self._compiled: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
         global _compile_seconds
-        nonlocal spent, compiler, compiled
-        if compiled is None and (spent >= PATIENCE or (cached and "numba" in sys.modules)):
-            if not cached and compiler is None:
-                compiler = _compile_in_background(function, arguments)
-            if compiler is None or compiler.poll() is not None:
-                compiled = _compile(function, arguments)
-        if compiled is not None:
-            return compiled(*arguments)
-        start = time.perf_counter()
+        if self._compiled is not None:
+            return self._compiled(*arguments)
+        start, large = time.perf_counter(), _size(arguments) > LARGE_BYTES
+        due = large or self._spent >= PATIENCE or (self._cached and "numba" in sys.modules)
+        if due and self._is_ready(arguments, wait=large):
+            self._compiled = _compile(self.__wrapped__, arguments)
+            _compile_seconds += time.perf_counter() - start
+            return self._compiled(*arguments)
         with np.errstate(over="ignore"):  # machine words wrap round, as they do when compiled
-            result = function(*arguments)
-        seconds = time.perf_counter() - start
-        spent += seconds
-        _compile_seconds += seconds if compiler else 0.0
+            result = self.__wrapped__(*arguments)
+        self._spent += time.perf_counter() - start
+        _compile_seconds += time.perf_counter() - start if due else 0.0
         return result
 
-    return run  # type: ignore[return-value]
+    def _is_ready(self, arguments: tuple[Any, ...], wait: bool) -> bool:
+        if self._cached:
+            return True
+        self._compiler = self._compiler or _compile_in_background(self.__wrapped__, arguments)
+        while self._compiler.poll() is None and wait:
+            check_time()
+            time.sleep(0.05)
+        return self._compiler.returncode is not None
+
+
+def kernel(function: Function) -> Function:
+    """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
+    return cast(Function, _Kernel(function))

@@ -39,7 +39,12 @@ class CdnfLearner(Learner):
     """With `complement`, learns the target's negation. Inputs outside `relevant` are tried many at a time."""
 
     def __init__(
-        self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator, complement: bool, relevant: int = -1
+        self,
+        concepts: AnyClass,
+        oracle: Oracle,
+        rng: np.random.Generator,
+        complement: bool,
+        relevant: int = -1,
     ) -> None:
         if not (has_mem(oracle.protocol) and has_eq(oracle.protocol)):
             raise InputError(f"CDNF needs mem+eq or sub+sup, and the protocol is {oracle.protocol}")
@@ -81,7 +86,9 @@ class CdnfLearner(Learner):
         start = None
         while start != x:
             start = x
-            blocks = [[i] for i in ones((x ^ base) & self._relevant)] + [list(ones((x ^ base) & ~self._relevant))]
+            blocks = [[i] for i in ones((x ^ base) & self._relevant)] + [
+                list(ones((x ^ base) & ~self._relevant))
+            ]
             while blocks:
                 block = blocks.pop()
                 moved = x ^ sum(1 << i for i in block)

@@ -122,4 +122,4 @@ class DiagramLearner(Learner):
         return low
 
     def hypothesis(self) -> Hypothesis | None:
-        return self._circuit and Hypothesis(self._circuit)
+        return None if self._circuit is None else Hypothesis(self._circuit)

@@ -37,7 +37,9 @@ class GeneralLearner(Learner):
                 continue
             choice = choice or space.good_query()
             answer = self.oracle.ask(choice.query)
-            asked = Round(choice.query, answer, bias, choice.goodness, by_prefix_search=choice.by_prefix_search)
+            asked = Round(
+                choice.query, answer, bias, choice.goodness, by_prefix_search=choice.by_prefix_search
+            )
             if choice.query.type == EQ and answer.yes:
                 yield replace(asked, bits_left=0.0)
                 self._best = space.concepts, self._name_of(choice)
@@ -63,8 +65,12 @@ class GeneralLearner(Learner):
         if EQ not in protocol or not due:
             return None
         concept = self.space.concepts.concept(name)
-        hypothesis = concept if protocol.hypotheses == self.space.concepts else express(protocol.hypotheses, concept)
-        return hypothesis and Choice(Query(EQ, hypothesis=hypothesis), min(bias, 1 - bias), name)
+        hypothesis = (
+            concept if protocol.hypotheses == self.space.concepts else express(protocol.hypotheses, concept)
+        )
+        if hypothesis is None:
+            return None
+        return Choice(Query(EQ, hypothesis=hypothesis), min(bias, 1 - bias), name)
 
     def _name_of(self, accepted: Choice) -> int:
         if accepted.name is not None:

@@ -17,47 +17,46 @@ from oraclelearn.learners.stand_ins import counterexample, has_mem
 from oraclelearn.teachers.oracle import Oracle
 from oraclelearn.version_spaces.base import VersionSpace
 from oraclelearn.version_spaces.dnf.growing import GrowingDnfSpace, Outgrown
-from oraclelearn.version_spaces.dnf.population import P
-from oraclesolvers.bits import pack
 
-HAND_OVER_LITERALS, MAX_LITERALS = P("HAND", 250), 4000  # the second holds where CDNF cannot take over
-DIAGRAM_EFFORT = 8  # times the answers so far
+# The literals at which the population pauses, and the diagram's queries then, as a multiple of those so far.
+STAGES = ((110, 1), (250, 8))
+MAX_LITERALS = 4000  # where the protocol allows no other learner
 
 
 class GrowingLearner(Learner):
     """Figure 2 on a population that grows as needed.
 
-    Past a size, the answers go to a decision diagram on the inputs found so far, and failing that to CDNF.
+    As it gets large, a decision diagram on the inputs found so far has a try. CDNF is the last resort,
+    since it alone is polynomial. Each gets all the answers.
     """
 
     def __init__(self, concepts: Unbounded, oracle: Oracle, rng: np.random.Generator) -> None:
         super().__init__(concepts, oracle, rng)
-        protocol = oracle.protocol
-        self._hands_over = has_mem(protocol) and protocol.hypotheses == Unbounded(oracle.inputs, "circuit")
-        limit = HAND_OVER_LITERALS if self._hands_over else MAX_LITERALS
-        self._space = GrowingDnfSpace(oracle.inputs, protocol, oracle.evidence, rng, limit)
-        self._stage: Learner = GeneralLearner(self._space, oracle)
+        self._space = GrowingDnfSpace(oracle.inputs, oracle.protocol, oracle.evidence, rng, MAX_LITERALS)
+        self._stages: list[Learner] = []
 
     def rounds(self) -> Iterator[Round]:
-        try:
-            yield from self._stage.rounds()
-            return
-        except Outgrown:
-            if not self._hands_over:
-                raise
-        leader = self._space.leader
-        relevant = pack(leader.members.signs[leader.members.anchor >= 0].any(axis=0))
-        budget = DIAGRAM_EFFORT * len(self.oracle.evidence.examples)
-        self._stage = diagram = DiagramLearner(self.concepts, self.oracle, self.rng, relevant, budget)
-        with suppress(TooWide):
-            yield from diagram.rounds()
-            return
+        oracle, space = self.oracle, self._space
+        if not has_mem(oracle.protocol) or oracle.protocol.hypotheses != Unbounded(oracle.inputs, "circuit"):
+            return (yield from self._run(GeneralLearner(space, oracle)))
+        for literals, effort in STAGES:
+            space.max_literals = literals
+            with suppress(Outgrown):
+                return (yield from self._run(GeneralLearner(space, oracle)))
+            budget = effort * len(oracle.evidence.examples)
+            diagram = DiagramLearner(self.concepts, oracle, self.rng, space.leader.relevant_inputs(), budget)
+            with suppress(TooWide):
+                return (yield from self._run(diagram))
         # CDNF pays less for each factor than for each term in one, and the leader has the fewer terms.
-        self._stage = CdnfLearner(self.concepts, self.oracle, self.rng, not leader.negated, diagram.relevant)
-        yield from self._stage.rounds()
+        complement = not space.leader.negated
+        yield from self._run(CdnfLearner(self.concepts, oracle, self.rng, complement, diagram.relevant))
+
+    def _run(self, stage: Learner) -> Iterator[Round]:
+        self._stages.append(stage)
+        return stage.rounds()
 
     def hypothesis(self) -> Hypothesis | None:
-        found = self._stage.hypothesis()
+        found = next(filter(None, (stage.hypothesis() for stage in reversed(self._stages))), None)
         return found and replace(found, name=None)
 
 

@@ -1,4 +1,4 @@
-"""Learning any function without Eq or a stand-in for it, where the worst case is point by point for any learner."""
+"""Learning any function with no stand-in for Eq, where every learner's worst case is point by point."""
 
 from collections.abc import Iterator
 

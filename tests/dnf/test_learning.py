@@ -80,8 +80,7 @@ def test_a_term_that_is_too_wide_is_outside_the_class():
 @pytest.mark.parametrize("diagram_effort", [0, 1000], ids=["cdnf", "diagram"])
 @pytest.mark.parametrize("seed", range(3))
 def test_each_later_stage_finds_the_inputs_that_the_first_missed(monkeypatch, protocol, diagram_effort, seed):
-    monkeypatch.setattr(growing, "HAND_OVER_LITERALS", 2)
-    monkeypatch.setattr(growing, "DIAGRAM_EFFORT", diagram_effort)
+    monkeypatch.setattr(growing, "STAGES", [(1, 1), (2, diagram_effort)])
     learned(random_dnf(70, 4, 3, seed), protocol=protocol, seed=seed)
 
 

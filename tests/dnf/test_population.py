@@ -47,14 +47,14 @@ def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch):
 
 
 def test_one_term_is_drawn_by_its_prior():
-    """Given one positive, a term of width w has the prior's weight times 2^-w, whichever inputs it takes."""
+    """Given one positive, a term of width w has the prior's weight times (1.4 / 2)^w, on any inputs."""
     members = Population(4, 1, None, False, np.random.default_rng(0))
     members.add([(0b1111, True)], ())
     seen = Counter()
     for _ in range(600):
         assert members.refit(10)
         seen.update(members.cover(i)[0].mask for i in range(members.size))
-    prior = [0.03, *(0.7 / (width + 2) ** 1.5 / 2**width for width in range(1, 5))]
+    prior = [0.03, *(0.7 / (width + 2) ** 1.5 * 0.7**width for width in range(1, 5))]
     for mask in range(16):
         width = mask.bit_count()
         expected = prior[width] / sum(prior) / (1, 4, 6, 4, 1)[width]

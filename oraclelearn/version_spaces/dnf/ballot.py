@@ -8,14 +8,15 @@ import numpy as np
 
 from oraclelearn.cubes import Cube
 from oraclelearn.version_spaces.dnf.lanes import FREE, Lanes
-from oraclelearn.version_spaces.dnf.population import P, Population
+from oraclelearn.version_spaces.dnf.population import Population
 from oraclelearn.version_spaces.dnf.state import Array
 from oraclesolvers.bits import from_matrix, to_matrix
 
-STARTS = 8  # of each of the two kinds
-POINT_AIM = P("AIM", 0.47)  # a little under half, since terms not yet found add to the ones
-CUBE_AIM = P("CAIM", 0.4)  # less still, since "no" comes with a counterexample
-CLOSE_ENOUGH = 0.05
+STARTS = 4
+POINT_AIM = 0.47  # a little under half, since terms not yet found add to the ones
+CUBE_AIM = 0.4  # less still, since "no" comes with a counterexample
+EVEN_ENOUGH = 0.35
+SETTLED, DOUBTED = 0.75, 0.3  # the share of members that settles a term, and that puts an example in doubt
 PROBES = 256
 
 
@@ -58,27 +59,30 @@ class Ballot:
             settings = start[self._lanes.inputs].tolist()
             for drift in (False, True):
                 order = self.rng.permutation(len(settings)).tolist()
-                share = self._lanes.climb(settings, order, aim * self.size, freeing, drift) / self.size
-                if close := abs(share - aim) < CLOSE_ENOUGH:
-                    break
-            if close or min(share, 1 - share) > best.share:
-                start[self._lanes.inputs] = settings
-                best = Split(Cube(*from_matrix(np.stack([start != FREE, start == 1]))), min(share, 1 - share))
-            if close:
-                break
+                votes = self._lanes.climb(settings, order, aim * self.size, freeing, drift)
+                share = min(votes, self.size - votes) / self.size
+                if share > best.share:
+                    start[self._lanes.inputs] = settings
+                    best = Split(Cube(*from_matrix(np.stack([start != FREE, start == 1]))), share)
+                if share >= EVEN_ENOUGH:
+                    return best
         return best
 
     def _starts(self) -> Iterator[Array]:
-        """Examples that need a doubtful term, and then random points in such terms."""
-        anchors = self.population.members.anchor.ravel()
-        points = [self.population.points[anchors[term]] for term in self._doubtful_terms(STARTS, focus=P("FOCUS", 3))]
-        yield from to_matrix(points, self.population.inputs)
-        yield from self._inside(self._doubtful_terms(STARTS))
+        """Examples that need a doubtful term, the oldest first, and then random points in such terms.
 
-    def _doubtful_terms(self, count: int, focus: int = 0) -> Array:
-        """`focus` favours the oldest. Settling terms one by one keeps the population easy to sample."""
-        age = np.maximum(self.population.members.anchor, 0) + 2.0
-        doubt = (np.maximum(self.size - self._support, 0) ** 2 / age**focus).ravel()
+        Settling terms one by one costs no queries, and keeps the population easy to sample. With many in
+        doubt at once it grows sure of wrong ones.
+        """
+        anchors = self.population.members.anchor.ravel()
+        doubters = np.bincount(anchors[self._support.ravel() < SETTLED * self.size])
+        oldest = np.flatnonzero(doubters >= DOUBTED * self.size)[:STARTS].repeat(2)
+        examples = [*oldest, *anchors[self._doubtful_terms(STARTS)]]
+        yield from to_matrix([self.population.points[i] for i in examples], self.population.inputs)
+        yield from self._inside(self._doubtful_terms(2 * STARTS))
+
+    def _doubtful_terms(self, count: int) -> Array:
+        doubt = np.maximum(self.size - self._support, 0).ravel() ** 2
         return self.rng.choice(len(doubt), count, p=doubt / doubt.sum()) if doubt.any() else np.zeros(0, int)
 
     def _inside(self, terms: Array) -> Array:

@@ -19,6 +19,7 @@ from oraclesolvers.limits import check_time
 ATTEMPTS = 4
 CONFLICTS_PER_ATTEMPT = 200
 WITNESS_DRAWS = 64
+SLACK, DOUBT = 2, 0.25
 
 
 class BoundedDnfSpace(DnfSpace):
@@ -28,7 +29,9 @@ class BoundedDnfSpace(DnfSpace):
     one more positive example than there are terms, no two of which can share a term.
     """
 
-    def __init__(self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator) -> None:
+    def __init__(
+        self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
+    ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
         self._population = Population(concepts.inputs, concepts.terms, concepts.width, concepts.negated, rng)
         self._names = ConsistentNames(concepts, evidence)
@@ -43,9 +46,7 @@ class BoundedDnfSpace(DnfSpace):
                 population.keep(population.term_counts() <= bound)
                 if population.term_counts()[0] <= bound:
                     break
-                self._witness = self._missing_witness()
-                if self._witness is None and (split := Ballot(population).split(freeing=False)).share:
-                    self._witness = split.cube.value
+                self._witness = self._next_point()
                 if self._witness is not None:
                     break
             elif self._probes.asks_points and failures < 2:
@@ -66,8 +67,15 @@ class BoundedDnfSpace(DnfSpace):
         self._population.seat(self.concepts.cover(name))
         return True
 
+    def _next_point(self) -> int | None:
+        """Members a little over the bound may just be confused, so their doubts come before the proof."""
+        cube, share = Ballot(self._population).split(freeing=False)
+        near = self._population.term_counts().min() <= self.concepts.terms + SLACK
+        witness = None if near and share > DOUBT else self._missing_witness()
+        return cube.value if witness is None and share else witness
+
     def _missing_witness(self) -> int | None:
-        """A likely negative between two positives that have none yet. Raises NotInClass if no two lack one."""
+        """A likely negative between two positives that have none yet. Raises NotInClass if all have one."""
         population, inputs, negated = self._population, self.concepts.inputs, self.concepts.negated
         member = int(population.members.bits.argmin())
         anchors = sorted(i for i in population.members.anchor[member] if i >= 0)[: self.concepts.terms + 1]

@@ -25,6 +25,7 @@ from oraclelearn.version_spaces.dnf.urn import draw_novelty, empty, hold, weigh_
 HOPELESS = 15  # errors more than the best option
 PENALTY = np.array([*(math.exp(-5.0 * count) for count in range(HOPELESS)), 0.0])
 DROP = 0.75  # the share of moves that start by dropping a literal
+TILT = 1.4
 EMPTY_SLOT = 0.1  # the prior chance of that
 FULL_ACTIVITY, COOLING, LEAST_ACTIVITY = 3.0, 0.7, 0.1  # a term that long stays as it is gets fewer visits
 REPAIR_SWEEPS = 5
@@ -135,9 +136,10 @@ def _expose(e: Examples, s: Scratch, slot: int) -> float:
     """Fill `exposed`, and return the factor by which the evidence favours each further literal.
 
     A wider term is less likely to hold a given point. But a teacher who must give a counterexample
-    finds one however wide the term is, which cancels that.
+    finds one however wide the term is, which cancels that. Other terms get part of the way, since a
+    narrow one would have shown in more examples.
     """
-    tilt = 1.0
+    tilt = TILT
     for word in range(len(s.once)):
         others = s.twice[word] | s.once[word] & ~s.covered[slot, word]
         s.exposed[word] = e.negative[word] | e.positive[word] & ~others

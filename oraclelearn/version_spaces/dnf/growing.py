@@ -25,10 +25,12 @@ class GrowingDnfSpace(DnfSpace):
     def __init__(
         self, inputs: int, protocol: Protocol, evidence: Evidence, rng: np.random.Generator, max_literals: int
     ) -> None:
-        directions = [side for side in (False, True) if holds_all(protocol.hypotheses, Dnf(inputs, 1, None, side))]
+        directions = [
+            side for side in (False, True) if holds_all(protocol.hypotheses, Dnf(inputs, 1, None, side))
+        ]
         super().__init__(Dnf(inputs, 1, None, directions[0]), protocol, evidence, rng)
         self._populations = [Population(inputs, None, None, negated, rng) for negated in directions]
-        self._max_literals = max_literals
+        self.max_literals = max_literals
         self._next_contest = 0
 
     @property
@@ -45,7 +47,7 @@ class GrowingDnfSpace(DnfSpace):
                 self._probes = Probes(self.protocol, self.leader.negated)
                 bits = rival_bits
         if bits == math.inf:
-            raise Outgrown(f"the answers need more than {self._max_literals:,} literals")
+            raise Outgrown(f"the answers need more than {self.max_literals:,} literals")
         leader = self.leader
         self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
         return leader
@@ -54,10 +56,9 @@ class GrowingDnfSpace(DnfSpace):
         """The shortest description among its members, or infinity past the limit."""
         self._catch_up(population)
         while True:
-            fits, members = population.refit(1), population.members
-            widths = np.count_nonzero(members.signs, axis=2) * (members.anchor >= 0)
+            fits, members, widths = population.refit(1), population.members, population.widths()
             # The widest term is left out, so that a lone minterm is within the limit on any number of inputs.
-            if (widths.sum(axis=1) - widths.max(axis=1)).min() > self._max_literals:
+            if (widths.sum(axis=1) - widths.max(axis=1)).min() > self.max_literals:
                 return math.inf
             if fits:
                 return float(members.bits.min())

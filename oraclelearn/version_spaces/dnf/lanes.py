@@ -39,7 +39,7 @@ class Lanes:
         return to_matrix(rows, self._stride * self._size)[:, self._stride - 1 :: self._stride]
 
     def climb(self, settings: list[int], order: list[int], aim: float, freeing: bool, drift: bool) -> int:
-        """Flip or free each input that brings the vote nearer the aim. With `drift`, some that leave it alone."""
+        """Flip or free each input that brings the vote nearer the aim; with `drift`, some idle ones too."""
         after = [self._terms]
         for i in reversed(order):
             after.append(after[-1] & self._allowed[i][settings[i]])
@@ -47,7 +47,9 @@ class Lanes:
         before = self._terms
         for step, i in enumerate(order):
             other = FREE if freeing else settings[i] ^ 1
-            changed = ((before & after.pop() & self._allowed[i][other]) + self._carry & self._guards).bit_count()
+            changed = (
+                (before & after.pop() & self._allowed[i][other]) + self._carry & self._guards
+            ).bit_count()
             if abs(changed - aim) < abs(votes - aim) or (drift and changed == votes and step & 1):
                 settings[i], votes = other, changed
             before &= self._allowed[i][settings[i]]

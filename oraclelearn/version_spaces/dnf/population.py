@@ -1,6 +1,5 @@
 """A population of DNFs that is kept consistent with the examples."""
 
-import os
 from collections.abc import Container, Sequence
 
 import numpy as np
@@ -9,16 +8,13 @@ from oraclelearn.cubes import Cover, Cube
 from oraclelearn.version_spaces.constraints import Example
 from oraclelearn.version_spaces.dnf.gibbs import evolve
 from oraclelearn.version_spaces.dnf.state import Array, Examples, Members, Scratch
-from oraclesolvers.bits import from_matrix, to_matrix
+from oraclesolvers.bits import from_matrix, pack, to_matrix
 from oraclesolvers.limits import check_time
 
-
-def P(name, default):
-    return type(default)(os.environ.get(name, default))
-
-SPARE_SLOTS = P("SPARE", 3)
-REPAIRS = P("REPAIR", 2)
-BATCH = 16  # members to a kernel call
+SPARE_SLOTS = 3
+REPAIRS = 2
+BATCH, CELLS_PER_CALL = 16, 200_000  # the most members, and slots times inputs, in one kernel call
+SCREENED = 16  # of many new examples; the kernel sees to the rest
 
 
 class Population:
@@ -29,7 +25,8 @@ class Population:
     ) -> None:
         self.inputs, self.terms, self.negated, self.rng = inputs, terms, negated, rng
         self.max_width = inputs if width is None else min(width, inputs)
-        self.size = P("SIZE", min(64, max(16, 4 * inputs)))
+        self.size = min(64, max(16, 4 * inputs))
+        self._sweeps = 2 if inputs <= 16 else 3 if inputs <= 64 else 4
         self.members = Members.empty(self.size, inputs)
         self.points: list[int] = []
         self._examples = Examples.none(inputs)
@@ -37,14 +34,16 @@ class Population:
 
     def add(self, examples: Sequence[Example], counterexamples: Container[int]) -> None:
         """Members that the examples kill give way to copies of the survivors, if there are any."""
+        xs = [x for x, _ in examples]
+        points = to_matrix(xs, self.inputs)
+        positive = np.array([value != self.negated for _, value in examples], bool)
+        chosen = np.array([x in counterexamples for x in xs], bool)
+        self._examples = self._examples.extended(len(self.points), points, positive, chosen)
+        self.points += xs
         fit = np.ones(self.size, bool)
-        for point, (x, value) in zip(to_matrix([x for x, _ in examples], self.inputs), examples, strict=True):
-            positive = value != self.negated
-            self._examples = self._examples.with_example(len(self.points), point, positive, x in counterexamples)
-            self.points.append(x)
-            if fit.any():
-                falsified = (self.members.signs == 1 - 2 * point.astype(np.int8)).any(axis=2)
-                fit &= (self.members.present & ~falsified).any(axis=1) == positive
+        for point, wanted in zip(points[-SCREENED:], positive[-SCREENED:], strict=True):
+            falsified = (self.members.signs == 1 - 2 * point.astype(np.int8)).any(axis=2)
+            fit &= (self.members.present & ~falsified).any(axis=1) == wanted
         self.keep(fit)
 
     def keep(self, survivors: Array) -> None:
@@ -57,11 +56,7 @@ class Population:
         """Move every member on. On success all fit the examples; on failure the better half carries on."""
         for _ in range(attempts):
             self._make_room()
-            scratch = Scratch.of(self._examples, self.members, self.max_width, self.rng)
-            sweeps = P("SWEEPS", 2 if self.inputs <= 16 else 3 if self.inputs <= 64 else 4)
-            for first in range(0, self.size, BATCH):
-                check_time()
-                evolve(self._examples, self.members, scratch, first, min(first + BATCH, self.size), sweeps, REPAIRS)
+            self._evolve(self._sweeps, REPAIRS)
             errors = self.members.errors
             self.keep(errors <= np.median(errors) if errors.min() else errors == 0)
             if not errors.min():
@@ -69,9 +64,8 @@ class Population:
         return False
 
     def _make_room(self) -> None:
-        slots = int(self.term_counts().max()) + SPARE_SLOTS
-        if self.terms is not None:
-            slots = min(slots, self.terms)
+        needed = int(self.term_counts().max())
+        slots = needed + SPARE_SLOTS if self.terms is None else min(needed + 2 * SPARE_SLOTS, self.terms)
         if slots > self.members.present.shape[1]:
             self.members = self.members.widened(slots)
 
@@ -79,10 +73,30 @@ class Population:
         """Start every member again from this DNF."""
         slots = max(len(cover), self.members.present.shape[1])
         self.members = members = Members.empty(self.size, self.inputs).widened(slots)
-        high, used = (to_matrix([cube[side] for cube in cover], self.inputs).astype(np.int8) for side in (1, 0))
+        high, used = (
+            to_matrix([cube[side] for cube in cover], self.inputs).astype(np.int8) for side in (1, 0)
+        )
         members.signs[:, : len(cover)] = 2 * high - used
         members.present[:, : len(cover)] = True
-        evolve(self._examples, members, Scratch.of(self._examples, members, self.max_width, self.rng), 0, self.size, 0, 0)
+        self._evolve(sweeps=0, repairs=0)
+
+    def _evolve(self, sweeps: int, repairs: int) -> None:
+        scratch = Scratch.of(self._examples, self.members, self.max_width, self.rng)
+        batch = max(1, min(BATCH, CELLS_PER_CALL // max(1, self.members.signs[0].size)))
+        for first in range(0, self.size, batch):
+            check_time()
+            evolve(
+                self._examples, self.members, scratch, first, min(first + batch, self.size), sweeps, repairs
+            )
+
+    def widths(self) -> Array:
+        """Of each needed term, and 0 for the other slots."""
+        return np.count_nonzero(self.members.signs, axis=2) * (self.members.anchor >= 0)
+
+    def relevant_inputs(self) -> int:
+        """The inputs that every member uses."""
+        needed = (self.members.anchor >= 0)[:, :, None]
+        return pack(((self.members.signs != 0) & needed).any(axis=1).all(axis=0).tolist())
 
     def term_counts(self) -> Array:
         return (self.members.anchor >= 0).sum(axis=1)

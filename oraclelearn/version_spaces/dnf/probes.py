@@ -8,9 +8,8 @@ from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import MEM, SUB, SUP, Protocol, Query
 from oraclelearn.version_spaces.constraints import Example
-from oraclelearn.version_spaces.dnf.population import P
 
-POINTS_FROM_A_CUBE = P("PTS", 4)
+POINTS_FROM_A_CUBE = 4
 
 
 def holds_all(hypotheses: AnyClass, concepts: Dnf) -> bool:
@@ -53,7 +52,7 @@ class Probes:
         if protocol.eq_by_tests:
             return 1 / 64  # any doubt that is left might pass the tests
         cheapest = min(protocol.cost(one) for one in (MEM, SUB, SUP) if one in protocol)
-        return min(P("THR", 0.5) * cheapest / sum(map(protocol.cost, protocol.confirming)), 0.3)
+        return min(0.6 * cheapest / sum(map(protocol.cost, protocol.confirming)), 0.3)
 
     def about(self, cube: Cube) -> Query | None:
         """None if the cube is confirmed already."""
@@ -68,7 +67,7 @@ class Probes:
         return query
 
     def confirmed_points(self, evidence: Evidence, rng: np.random.Generator) -> list[Example]:
-        """A few examples to stand for each cube that was confirmed since the last call, two of them opposite."""
+        """A few examples, two of them opposite, to stand for each cube confirmed since the last call."""
         claims, self._claims_seen = evidence.confirmed[self._claims_seen :], len(evidence.confirmed)
         examples: list[Example] = []
         for query in claims:

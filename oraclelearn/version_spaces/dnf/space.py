@@ -20,7 +20,9 @@ class DnfSpace(VersionSpace):
 
     concepts: Dnf
 
-    def __init__(self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator) -> None:
+    def __init__(
+        self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
+    ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
         self.constraints = Constraints(concepts.inputs, evidence)
         self._choice: Choice | None = None
@@ -42,7 +44,9 @@ class DnfSpace(VersionSpace):
             self._choice = self._point_query()
             if self._choice:
                 return
-            member = self._ballot.heaviest[0] if self._probes.asks_points else self._ballot.closest_to_majority()
+            member = (
+                self._ballot.heaviest[0] if self._probes.asks_points else self._ballot.closest_to_majority()
+            )
             name = self.concepts.name_of(self._ballot.population.cover(member))
             if self.constraints.breach(self.concepts.concept(name)) is None:
                 self._choice, self._name = self._confirmation(name), name

@@ -1,5 +1,6 @@
 """The arrays that the Gibbs kernel works on."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,18 +21,21 @@ class Examples(NamedTuple):
     def none(cls, inputs: int) -> "Examples":
         return cls(np.zeros((1, inputs), np.int64), *np.zeros((3, 1), np.int64))
 
-    def with_example(self, index: int, point: Array, positive: bool, chosen: bool) -> "Examples":
-        word, place = divmod(index, 64)
-        grown = self
-        if word == len(self.positive):
-            grown = Examples(*(np.concatenate([field, np.zeros_like(field[:1])]) for field in self))
-        for field, bits in zip(grown, (point, positive, not positive, positive and chosen), strict=True):
-            field[word] |= np.asarray(bits, np.int64) << place
-        return grown
+    def extended(self, count: int, points: Array, positive: Array, chosen: Array) -> "Examples":
+        """With more examples after the first `count`."""
+        word, place = divmod(count, 64)
+        fields = []
+        for old, bits in zip(self, (points, positive, ~positive, positive & chosen), strict=True):
+            padded = np.zeros((*bits.shape[1:], (place + len(bits)) // 64 * 64 + 64), np.uint8)
+            padded[..., place : place + len(bits)] = bits.T
+            new = np.packbits(padded, axis=-1, bitorder="little").view("<i8").T
+            new[0] |= old[word]
+            fields.append(np.ascontiguousarray(np.concatenate([old[:word], new])))
+        return Examples(*fields)
 
 
 class Members(NamedTuple):
-    """A member has slots for terms. A term is needed if some positive example lies in it alone, else spare."""
+    """A member has slots for terms. A term is needed if a positive example lies in it alone, else spare."""
 
     signs: Array  # [member, slot, input]: 1 for a positive literal, -1 for a negative one, else 0
     present: Array  # [member, slot]
@@ -43,9 +47,15 @@ class Members(NamedTuple):
 
     @classmethod
     def empty(cls, size: int, inputs: int) -> "Members":
-        slotted = (np.zeros((size, 0), kind) for kind in (bool, np.int64, float))
-        plain = np.ones(size), np.zeros(size, np.int64), np.zeros(size)
-        return cls(np.zeros((size, 0, inputs), np.int8), *slotted, *plain)
+        return cls(
+            signs=np.zeros((size, 0, inputs), np.int8),
+            present=np.zeros((size, 0), bool),
+            anchor=np.zeros((size, 0), np.int64),
+            activity=np.zeros((size, 0)),
+            novelty=np.ones(size),
+            errors=np.zeros(size, np.int64),
+            bits=np.zeros(size),
+        )
 
     def widened(self, slots: int) -> "Members":
         padding = ((0, 0), (0, slots - self.present.shape[1]))
@@ -77,16 +87,20 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, examples: Examples, members: Members, max_width: int, rng: np.random.Generator) -> "Scratch":
         words, inputs = examples.columns.shape
-        slots, needed = members.present.shape[1], members.anchor >= 0
+        needed = members.anchor >= 0
+        integers = partial(np.zeros, dtype=np.int64)
         return cls(
-            2 + int(np.count_nonzero(members.signs[needed])) // max(1, int(needed.sum())),
-            rng.integers(2**63, size=1),
-            np.zeros((slots, words), np.int64),
-            *np.zeros((3, words), np.int64),
-            *np.zeros((2, inputs), np.int64),
-            np.zeros(slots, bool),
-            np.zeros((2, inputs), np.int64),
-            np.zeros(max_width + 1, np.int64),
-            np.zeros((2, inputs)),
-            np.zeros(inputs + 1),
+            moves=2 + int(np.count_nonzero(members.signs[needed])) // max(1, int(needed.sum())),
+            random=rng.integers(2**63, size=1),
+            covered=integers((needed.shape[1], words)),
+            once=integers(words),
+            twice=integers(words),
+            exposed=integers(words),
+            literals=integers(inputs),
+            mismatches=integers(inputs),
+            counted=np.zeros(needed.shape[1], bool),
+            uses=integers((2, inputs)),
+            widths=integers(max_width + 1),
+            pull=np.zeros((2, inputs)),
+            weights=np.zeros(inputs + 1),
         )
