@@ -2,7 +2,7 @@
 
 python -m benchmarks.circuits [--full]
 
-A target uses all its gates and nearly all inputs. A cell is the mean of queries and CPU seconds.
+A target needs all its inputs, and so all its gates. A cell is the mean of queries and CPU seconds.
 """
 
 import random
@@ -17,7 +17,7 @@ BASELINES |= {"sub": "distinguishing", "sup": "distinguishing"}
 FRESH_OPERAND = 0.8  # the chance that a gate reads something that no gate has read
 
 
-def random_circuit(circuits: Circuits, seed: int, every_input: bool = False) -> Circuit:
+def random_circuit(circuits: Circuits, seed: int) -> Circuit:
     """A function of all its n inputs has no circuit of fewer than n - 1 gates."""
     rng, first = random.Random(seed), circuits.inputs + 1
     while True:
@@ -28,7 +28,7 @@ def random_circuit(circuits: Circuits, seed: int, every_input: bool = False) -> 
             unread = [*(other for other in unread if other not in operands), node]
             steps.append((rng.choice(circuits.operators), *operands))
         circuit = circuits.concept(circuits.encode(steps, 2 * unread[-1] + rng.randrange(2)))
-        if len(circuit.gates) == circuits.gates and (not every_input or _needs_every_input(circuit)):
+        if len(circuit.gates) == circuits.gates and _needs_every_input(circuit):
             return circuit
 
 
@@ -41,7 +41,7 @@ def main(full: bool) -> None:
     seeds, limit = (10, 120) if full else (3, 10)
     small, large = Circuits(6, 5), Circuits(8, 7)
     cases = [(small, protocol) for protocol in BASELINES]
-    cases += [(large, protocol) for protocol in (BASELINES if full else ["mem+eq"])]
+    cases += [(large, protocol) for protocol in (BASELINES if full else ["mem+eq", "sub+sup"])]
     warm_up(Circuits(5, 4), random_circuit(Circuits(5, 4), 0))
     header("Inputs, gates", "Protocol", "General", "Baseline", "Baseline's result")
     for circuits, protocol in cases:

@@ -87,6 +87,8 @@ def main(full: bool) -> None:
         (cluster, 16, per_cell**4),
         (routed, 24, count_trees(3, per_cell)),
         (overlapping, 12, None),
+        (chain, 25, None),
+        (wide, 24, sum(math.comb(6, j) * 4**j * reading_all(j) for j in range(7))),
     ]
     if full:  # a nearly constant target of this one takes thousands of queries, whoever asks them
         cases.append((crossbar, 16, count_trees(4, count_juntas(4, 3))))

@@ -139,6 +139,7 @@ class _SatSets:
         solver.require(points)
         for x in except_at:
             solver.require_any(literal ^ 1 for literal in literals_for(self._x, x))
+        solver.prefer(literals_for(self._x, self._luck.getrandbits(len(self._x))))
         return solver.value(self._x) if solver.solve() else None
 
     def rare_point(self, points: int) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from oraclelearn.formula import circuit_formula
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import TRUE, Circuit
 from oraclesolvers.graph import Graph, build
@@ -33,8 +34,6 @@ class ConceptClass(ABC):
         return TRUE
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
-        from oraclelearn.formula import circuit_formula
-
         return circuit_formula(self.concept(name), labels)
 
     def concept(self, name: int) -> Circuit:

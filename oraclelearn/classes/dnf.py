@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.cubes import Cover, Cube, cover_circuit
+from oraclelearn.formula import cover_formula
 from oraclesolvers.circuit import TRUE, Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.words import at_most, equal, less
@@ -87,6 +88,4 @@ class Dnf(ConceptClass):
         return ~circuit if self.negated else circuit
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
-        from oraclelearn.formula import cover_formula
-
         return cover_formula(self.cover(name), labels, self.negated)

@@ -18,6 +18,7 @@ from oraclesolvers.limits import check_time
 
 PROBES = 512  # prefixes kept by an estimate
 FREE_PREFIXES = 1 << 13  # so many are simulated about as fast as one
+BLOCK = 1 << 14  # prefixes at once, so that the values of all gates stay in the cache
 DOOMED = 4  # there may be this many prefixes for each name, as some are still to fail
 ROUGH_WORK = 1 << 19  # name bits × gates up to which a rough figure is worth an estimate
 
@@ -81,12 +82,15 @@ def _rule(concepts: ConceptClass, canonical: bool, examples: Sequence[tuple[int,
 
 def _extend(rule: Circuit, prefixes: Bits) -> Bits:
     """Each prefix is a column. Returns their longer versions that may still satisfy the rule."""
-    check_time()
     known, count = prefixes.shape
     added = min(max(1, (FREE_PREFIXES // max(count, 1)).bit_length() - 1), rule.inputs - known)
     endings = (np.arange(1 << added) >> np.arange(added)[:, None] & 1).astype(np.uint8)
-    longer = np.vstack([np.tile(prefixes, 1 << added), endings.repeat(count, axis=1)])
-    return longer.compress(_may_hold(rule, longer), axis=1)
+    parts = []
+    for part in np.split(prefixes, range(BLOCK, count, BLOCK), axis=1):
+        check_time()
+        longer = np.vstack([np.tile(part, 1 << added), endings.repeat(part.shape[1], axis=1)])
+        parts.append(longer.compress(_may_hold(rule, longer), axis=1))
+    return np.hstack(parts)
 
 
 def _may_hold(rule: Circuit, prefixes: Bits) -> NDArray[np.bool_]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.cubes import Cube
+from oraclelearn.formula import cover_formula
 from oraclesolvers.bits import pack, unpack
 from oraclesolvers.circuit import TRUE
 from oraclesolvers.graph import Graph
@@ -68,8 +69,6 @@ class MonotoneDnf(ConceptClass):
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
         """Without the terms that a shorter one absorbs."""
-        from oraclelearn.formula import cover_formula
-
         terms = {pack(used) for *used, absent in self._terms(unpack(name, self.name_bits)) if not absent}
         primes = (term for term in terms if not any(other & term == other != term for other in terms))
         return cover_formula((Cube(term, term) for term in primes), labels)

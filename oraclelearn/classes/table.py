@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.errors import InputError
+from oraclelearn.formats import read_netlist
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build
@@ -49,8 +50,6 @@ def table_circuit(table: int, inputs: int) -> Circuit:
 
 def read_table(file: Path) -> Table:
     """The concepts listed in a file: the lines of a .truth file, or the outputs of any netlist."""
-    from oraclelearn.formats import read_netlist
-
     circuit = read_netlist(file).circuit
     _check_inputs(circuit.inputs)
     return Table(circuit.inputs, tuple(circuit.truth_tables()))

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from oraclelearn.classes.base import ConceptClass
+from oraclelearn.covers import cover_of
 from oraclelearn.errors import Undecided
+from oraclelearn.formula import cover_formula
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import FALSE
 from oraclesolvers.graph import Graph
@@ -56,9 +58,6 @@ class Threshold(ConceptClass):
 
     def formula(self, name: int, labels: Sequence[str]) -> str:
         """As a DNF if that is short, since adders are hard to read."""
-        from oraclelearn.covers import cover_of
-        from oraclelearn.formula import cover_formula
-
         try:
             return cover_formula(cover_of(self.concept(name), MAX_PRINTED_TERMS), labels)
         except Undecided:

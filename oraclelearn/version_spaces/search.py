@@ -54,8 +54,8 @@ def best_query(voters: Electorate, protocol: Protocol, listing: bool = True) -> 
 
 def no_query(protocol: Protocol) -> Stopped:
     return Stopped(
-        f"found no {protocol} query that is sure to tell the remaining concepts apart: "
-        "allow more hypotheses or another type of query"
+        f"found no {protocol} query among the hypotheses that tells the remaining concepts apart: "
+        "try --hypotheses circuit, or add mem to the protocol"
     )
 
 

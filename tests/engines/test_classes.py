@@ -11,7 +11,7 @@ from oraclelearn.classes import registry
 from oraclelearn.classes.base import ConceptClass, Unbounded
 from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.dnf import Dnf
-from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.classes.enumeration import enumerate_concepts, enumerate_fitting, fits
 from oraclelearn.classes.junta import Junta
 from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.classes.registry import parse_class
@@ -193,3 +193,15 @@ def test_a_registered_class_takes_its_options_from_its_fields(monkeypatch):
     assert registry.description("literals") == "One input, perhaps negated."
     with pytest.raises(InputError, match="taken"):
         registry.register("dnf", Literals)
+
+
+@pytest.mark.parametrize("spec", SMALL_CLASSES)
+def test_examples_cut_the_listing_short(spec, monkeypatch):
+    monkeypatch.setattr("oraclelearn.classes.names.FREE_PREFIXES", 16)
+    monkeypatch.setattr("oraclelearn.classes.names.BLOCK", 100)
+    concepts = SMALL_CLASSES[spec]
+    whole = enumerate_concepts(concepts, canonical=False)
+    known, target = 0b0100_0001_0000_1000, whole.table(len(whole) // 2)
+    part = enumerate_fitting(concepts, False, [(x, bool(target >> x & 1)) for x in (3, 8, 14)])
+    weights = [{some.table(i): some.weights[i] for i in range(len(some))} for some in (whole, part)]
+    assert weights[1] == {table: n for table, n in weights[0].items() if not (table ^ target) & known}

@@ -8,6 +8,7 @@ import pytest
 
 from oraclelearn import learn
 from oraclelearn.classes.circuit import Circuits
+from oraclelearn.classes.decision import DecisionTree
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.enumeration import enumerate_concepts
 from oraclelearn.classes.junta import Junta
@@ -155,3 +156,38 @@ def test_sub_and_sup_do_not_remove_rivals_one_by_one():
     )
     assert result.circuit.truth_tables() == [int("1000" * 4096, 2)]
     assert result.status != "stopped"
+
+
+def test_names_are_checked_against_claims_as_they_arrive():
+    concepts = Junta(4, 2)
+    claims = evidence_about(table_of(concepts, random_name(concepts, 1)), 4, 0, seed=1).confirmed
+    evidence = Evidence()
+    checker = constraints.ClaimChecker(concepts, evidence)
+    for claim in claims:
+        evidence.confirmed.append(claim)
+        expected = [fits(table_of(concepts, name), evidence) for name in valid_names(concepts)]
+        assert list(map(checker.passes, valid_names(concepts))) == expected
+    assert set(expected) == {False, True}
+
+
+def test_the_rest_of_a_small_domain_is_asked_when_the_proof_is_out_of_reach(monkeypatch):
+    monkeypatch.setattr(space, "EFFORT_PER_POINT", 0)
+    result = learn("(a & b | c) ^ d & e", concepts="circuit:gates=4", protocol="mem", engine="sample")
+    assert (result.status, result.queries.total) == ("proved", 32)
+
+
+def test_queries_keep_near_the_examples_and_bits_left_fall():
+    concepts, rounds = DecisionTree(32, 3), []
+    target = concepts.concept(random_name(concepts, 0))
+    learn(target, concepts=concepts, protocol="mem", max_queries=30, on_round=rounds.append)
+    points = [each.query.x for each in rounds if each.query]
+    distances = [min((x ^ y).bit_count() for y in points[:i]) for i, x in enumerate(points) if i]
+    assert np.median(distances) <= 6  # random points would be at about 11
+    assert 38 < rounds[0].bits_left < 43  # a name has 43 bits
+    assert rounds[-1].bits_left < 25
+
+
+def test_no_query_among_the_hypotheses():
+    result = learn("a & b ^ c", concepts="junta:k=3", protocol="eq", hypotheses="dnf:terms=1")
+    assert result.status == "stopped"
+    assert "try --hypotheses circuit" in str(result)

@@ -62,6 +62,13 @@ def test_both_branches_of_figure_2_remove_names():
     assert all(rounds[i].bits_left < rounds[i - 1].bits_left for i in collapses)
 
 
+def test_a_round_says_when_prefix_search_found_its_query(monkeypatch):
+    target = dnf(4, "1-0-")
+    assert not any(each.by_prefix_search for each in learned(target, "dnf:terms=1", "mem")[1])
+    monkeypatch.setattr("oraclelearn.version_spaces.committee.Committee.best_query", lambda self: None)
+    assert all(each.by_prefix_search for each in learned(target, "dnf:terms=1", "mem")[1] if each.query)
+
+
 def test_only_subset_and_superset_queries_need_the_third_level():
     target = dnf(8, "1-0---1-")
     plain = learned(target, "dnf:terms=2,width=3", "mem+eq")[0].oracle_calls

@@ -1,7 +1,7 @@
 """Consistent names by local search, with the walker that suits the class."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.circuit import Circuits
 from oraclelearn.classes.enumeration import to_words
 from oraclelearn.classes.junta import Junta
-from oraclelearn.version_spaces.constraints import Constraints, Example
+from oraclelearn.confirmed import TABLE_INPUTS
+from oraclelearn.version_spaces.constraints import ClaimChecker, Constraints, Example
 from oraclelearn.version_spaces.points import Points, vary
 from oraclelearn.version_spaces.sample.bit_walker import BitWalker
 from oraclelearn.version_spaces.sample.gate_walker import GateWalker
@@ -90,6 +91,13 @@ class Sampler:
         return [name if name is not None and self._keeps_claims(name) else None for name in found]
 
     def _keeps_claims(self, name: int) -> bool:
-        if not self.constraints.evidence.confirmed:
+        """A name that does not leaves an example behind, which keeps later walks from its mistake."""
+        if not self.constraints.evidence.confirmed or (self._checker and self._checker.passes(name)):
             return True
         return self.constraints.breach(self.concept(name)) is None
+
+    @cached_property
+    def _checker(self) -> ClaimChecker | None:
+        """On a small domain, truth tables are quicker."""
+        large = self.concepts.inputs > TABLE_INPUTS
+        return ClaimChecker(self.concepts, self.constraints.evidence) if large else None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import count
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from oraclelearn.classes.names import rough_bits
 from oraclelearn.classes.representation import express
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
-from oraclelearn.protocols import EQ, Protocol, Query
+from oraclelearn.protocols import EQ, MEM, Protocol, Query
 from oraclelearn.version_spaces.base import Choice, VersionSpace
 from oraclelearn.version_spaces.committee import Committee
 from oraclelearn.version_spaces.sample.junta_scan import JuntaScan, suits_scan
@@ -26,6 +27,7 @@ from oraclesolvers.sat import difference
 MEMBERS, ENOUGH_SURVIVORS, ENOUGH_RIVALS = 48, 24, 12
 NEARLY_UNANIMOUS = 0.9
 EFFORT_BEFORE_QUERIES, EFFORT_BEFORE_TESTS = 2, 64  # spent on proving that one concept is left
+EFFORT_PER_POINT = 8  # the same, before the remaining points of the domain are asked instead
 
 
 class SampleSpace(VersionSpace):
@@ -45,6 +47,7 @@ class SampleSpace(VersionSpace):
         self._members: list[int] = []
         self._rivals: dict[int, int] = {}  # name: witness
         self._favourite: list[int] = []  # the last name of W, while it fits
+        self._asks_all = False  # the proof took longer than the remaining points are worth
         self._committee: Committee
         self._bits = rough_bits(concepts)
 
@@ -132,10 +135,13 @@ class SampleSpace(VersionSpace):
             return False
         if confirmations and EQ in self.protocol and not self.protocol.eq_by_tests:
             return True
+        if self._asks_all:
+            return True
         try:
-            rival = self._find_rival(name, self._patience() if confirmations else math.inf)
+            rival = self._find_rival(name, self._patience(bool(confirmations)))
         except Undecided:
             check_time()
+            self._asks_all = not confirmations
             return True  # queries will settle what the search could not
         if rival is None:
             return False
@@ -146,8 +152,11 @@ class SampleSpace(VersionSpace):
         self._seat()
         return True
 
-    def _patience(self) -> int:
-        return EFFORT_BEFORE_TESTS if self.protocol.eq_by_tests else EFFORT_BEFORE_QUERIES
+    def _patience(self, can_confirm: bool) -> float:
+        if can_confirm:
+            return EFFORT_BEFORE_TESTS if self.protocol.eq_by_tests else EFFORT_BEFORE_QUERIES
+        unasked = (1 << self.concepts.inputs) - len(self.evidence.examples)
+        return EFFORT_PER_POINT * unasked if MEM in self.protocol else math.inf
 
     def _find_rival(self, name: int, most_effort: float) -> int | None:
         """A consistent name of another concept. None is proved."""
@@ -179,6 +188,8 @@ class SampleSpace(VersionSpace):
         choice = None if confirm_first else self._committee.best_query()
         if choice is None and (confirmations := self._confirmations(self._sampler.concept(name))):
             return Choice(confirmations[0], 0.0, name)
+        if choice is None and self._asks_all:
+            return Choice(Query(MEM, next(x for x in count() if x not in self.evidence.value_at)), 0.0)
         choice = choice or self._committee.best_query()
         if choice is None:
             raise no_query(self.protocol)
