@@ -22,6 +22,13 @@ from oraclesolvers.bits import to_text
 Members = Callable[[Sequence[int]], Iterable[tuple[int, int]]]
 
 
+def _release() -> str:
+    """It counts as a setting, since another release may ask other queries."""
+    from importlib import metadata  # slow to import
+
+    return metadata.version("oraclelearn")
+
+
 class Journal:
     """Without a path it keeps nothing."""
 
@@ -31,9 +38,10 @@ class Journal:
         self._known, self._teacher = known, known.teacher
         self._members: dict[tuple[int, bool], int] = {}  # by point, and whether it was asked again
         self._claims: dict[tuple[int, str], int | None] = {}  # by output and fingerprint
-        self._marker: Line | None = {"settings": json.loads(json.dumps(settings))}
+        self._marker: Line | None = None  # the settings, until they are on file
         self._file = None
         if path is not None:
+            self._marker = {"settings": json.loads(json.dumps({**settings, "release": _release()}))}
             names = {"inputs": list(self._teacher.input_names), "outputs": list(self._teacher.output_names)}
             self._file = JournalFile(path, self._teacher.identity() | names)
             try:

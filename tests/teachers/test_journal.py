@@ -169,3 +169,10 @@ def test_twenty_kills_repeat_at_most_the_query_in_flight(script, journal, tmp_pa
     process, asked = run("-1 never\n", "--journal", journal)
     assert asked in (expected[done:], expected[done - 1 :])
     assert json.loads(process.stdout)["formula"] == RULE
+
+
+def test_another_release_starts_from_all_the_answers(journal, monkeypatch):
+    first = Box().learn(journal)
+    monkeypatch.setattr("oraclelearn.teachers.journal._release", lambda: "99")
+    later = Box().learn(journal, max_queries=0)
+    assert later.answers == first.answers
