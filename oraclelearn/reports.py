@@ -100,9 +100,17 @@ def plot(path: str | Path, width: float = 8.0, height: float = 4.5) -> Iterator[
         figure.savefig(path, dpi=130)
 
 
-def write_html(path: str | Path, title: str, blocks: Iterable[str | Heading | Image | Table]) -> None:
-    """One page that needs no other file. A string is a paragraph, and all text is escaped."""
-    body = "\n".join(map(_block, blocks))
+Block = str | Heading | Image | Table  # a string is a paragraph
+
+
+def to_html(blocks: Iterable[Block]) -> str:
+    """A piece of a page, or of a notebook. All text is escaped."""
+    return "\n".join(map(_block, blocks))
+
+
+def write_html(path: str | Path, title: str, blocks: Iterable[Block]) -> None:
+    """One page that needs no other file."""
+    body = to_html(blocks)
     page = (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -112,7 +120,7 @@ def write_html(path: str | Path, title: str, blocks: Iterable[str | Heading | Im
     write_text(path, page)
 
 
-def _block(block: str | Heading | Image | Table) -> str:
+def _block(block: Block) -> str:
     if isinstance(block, str):
         return f"<p>{escape(block)}</p>"
     if isinstance(block, Heading):

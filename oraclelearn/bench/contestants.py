@@ -106,8 +106,7 @@ def _from_table(name: str, table: Any, folder: Path) -> Contestant:
         raise ValueError(f"reads must list some of {', '.join(KINDS)}")
     # Paths that start with a dot are relative to the TOML file.
     command = [str(folder / word) if word.startswith(("./", "../")) else word for word in command]
-    if not command or not (program := shutil.which(command[0])):
-        raise ValueError(f"the command {table['command']!r} names no program that can be run")
+    program = processes.find_program(command)
     epsilon = table.get("epsilon", 0.0)
     if not isinstance(epsilon, int | float) or not 0 <= epsilon <= 1e6:
         raise ValueError("epsilon must be a number from 0 to 1000000")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oraclelearn.bench.results import STATUSES, VIRTUAL_BEST, Race, Run, grouped
-from oraclelearn.reports import COLOURS, Heading, Image, Table, plain, plot, write_csv, write_html
+from oraclelearn.reports import COLOURS, Block, Heading, Image, Table, plain, plot, write_csv, write_html
 
 TRACKS = {
     "cnf": "SAT",
@@ -78,7 +78,7 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else ascii(text)
 
 
-def _blocks(race: Race, out: Path) -> Iterator[str | Heading | Image | Table]:
+def _blocks(race: Race, out: Path) -> Iterator[Block]:
     if race.faults:
         yield from (Heading(f"Wrong or disputed answers: {len(race.faults)}"), trouble_table(race.faults))
     else:

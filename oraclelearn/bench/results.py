@@ -2,9 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, TypeVar
+
+from oraclelearn.reports import to_html
 
 STATUSES = ("solved", "wrong", "disputed", "timeout", "memout", "crash", "unknown", "error")
 VIRTUAL_BEST = "virtual best"
@@ -82,9 +84,12 @@ def _judge(runs: Sequence[Run]) -> Iterator[Run]:
 
 @dataclass(frozen=True)
 class Race:
-    runs: list[Run]
+    runs: list[Run] = field(repr=False)
     timeout: float
     megabytes: int
+
+    def _repr_html_(self) -> str:
+        return to_html([f"Wrong or disputed answers: {len(self.faults)}", self.scores()])
 
     @property
     def faults(self) -> list[Run]:

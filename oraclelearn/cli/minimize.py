@@ -39,7 +39,5 @@ def command(as_json: bool, **settings: Any) -> None:
     if as_json:
         click.echo(json.dumps({"status": "proved" if result.optimal else "stopped", **result.as_dict()}))
     else:
-        bound = f"not proved optimal ({result.note}); the proved lower bound is {result.lower_bound}"
-        size = f"{result.size} {result.unit.removesuffix('s' if result.size == 1 else '')}"
-        click.echo(f"{result.formula}\n{size}, {'proved optimal' if result.optimal else bound}")
+        click.echo(f"{result.formula}\n{result.verdict}")
     sys.exit(0 if result.optimal else EXIT_STOPPED)

@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Generator, Mapping
+from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 from oraclelearn.errors import InputError
 from oraclelearn.sweep.rows import Row
 from oraclelearn.sweep.worker import Worker
 from oraclesolvers.limits import patience
 
-_thread = threading.local()
+_workers: dict[int, tuple[str, Worker]] = {}  # on each machine, by thread: the sweep served, and by whom
 
 
 def run_on_cluster(
@@ -25,21 +27,35 @@ def run_on_cluster(
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler}: {error}") from error
     with client:
-        key_of = {
-            client.submit(_run, function, key, job, limit, pure=False): key for key, job in jobs.items()
-        }
-        for future in as_completed(key_of, loop=client.loop, timeout=patience()):
-            key = key_of.pop(future)
-            try:
-                yield future.result()
-            except KilledWorker:
-                yield Row(key, jobs[key], "crashed", error="every Dask worker that took it died", limit=limit)
+        sweep = uuid4().hex
+        key_of = {client.submit(_run, sweep, function, key, job, limit): key for key, job in jobs.items()}
+        try:
+            for future in as_completed(key_of, loop=client.loop, timeout=patience()):
+                key = key_of.pop(future)
+                try:
+                    yield future.result()
+                except KilledWorker:
+                    yield Row(
+                        key, jobs[key], "crashed", error="every Dask worker that took it died", limit=limit
+                    )
+        finally:
+            with suppress(OSError):  # the cluster may have gone
+                client.cancel(list(key_of))
+                client.run(_end, sweep, on_error="ignore")
 
 
-def _run(function: bytes, key: str, job: dict[str, Any], limit: float | None) -> Row:
-    worker = getattr(_thread, "worker", None)
-    if worker is None or worker.function != function:
+def _run(sweep: str, function: bytes, key: str, job: dict[str, Any], limit: float | None) -> Row:
+    served, worker = _workers.get(threading.get_ident(), (None, None))
+    if worker is None or served != sweep:
         if worker is not None:
             worker.close()
-        worker = _thread.worker = Worker(function)
+        worker = Worker(function)
+        _workers[threading.get_ident()] = sweep, worker
     return worker.run(key, job, limit)
+
+
+def _end(sweep: str) -> None:
+    """Dask cannot stop a task that has begun, so its process is killed here."""
+    for served, worker in list(_workers.values()):
+        if served == sweep:
+            worker.close()

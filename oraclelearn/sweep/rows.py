@@ -15,7 +15,7 @@ Status = Literal["done", "timeout", "error", "crashed"]
 
 @dataclass(frozen=True)
 class Row:
-    key: str  # a digest of the function and the job
+    key: str  # a digest of the release, the function and the job
     job: dict[str, Any]
     status: Status
     value: Any = None  # what the function returned, if the status is "done"

@@ -7,6 +7,7 @@ import queue
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def run_sweep(
 
 
 def _with_keys(function: bytes, jobs: Iterable[Mapping[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    digest = hashlib.sha256(function).hexdigest()
+    digest = hashlib.sha256(metadata.version("oraclelearn").encode() + function).hexdigest()
     for job in jobs:
         try:
             plain = json.loads(to_json(dict(job)))  # as it will read when it is resumed

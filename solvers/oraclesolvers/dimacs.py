@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, pairwise
 
 from oraclesolvers.cnf import Cnf, Qcnf, merged_blocks
 from oraclesolvers.errors import InputError
@@ -11,6 +11,7 @@ from oraclesolvers.limits import check_time
 
 MAX_VARIABLES = 10_000_000
 
+_STRETCH = re.compile(r"[-0-9 \t\n]{1,65536}\n|.*\n?")  # many lines of clauses, or one line of any kind
 _SHOW = re.compile(r"c\s+(?:p\s+show(?:\s|$)|ind(?=\s+[0-9]|$))(.*)")
 _WEIGHT = re.compile(r"c\s+p\s+weight\s|c\s+t\s+(?:wmc|pwmc|wpmc)\b|w\s")
 _HEADER = re.compile(r"p\s+p?cnf\s+([0-9]{1,18})\s+([0-9]{1,18})(?:\s+[0-9]+)?")
@@ -19,20 +20,27 @@ _HEADER = re.compile(r"p\s+p?cnf\s+([0-9]{1,18})\s+([0-9]{1,18})(?:\s+[0-9]+)?")
 def parse_dimacs(text: str, source: str = "DIMACS") -> Cnf | Qcnf:
     """A `Qcnf` if there are quantifier lines."""
     reader = _Reader()
-    for number, line in enumerate(text.lower().split("\n"), 1):
-        if number % 4096 == 0:
-            check_time()
-        line = line.strip()
-        if line == "%":  # SATLIB's end mark
+    number = 1
+    for match in _STRETCH.finditer(text.lower()):
+        check_time()
+        if (stretch := match[0]).strip() == "%":  # SATLIB's end mark
             break
-        try:
-            reader.read(line)
-        except InputError as error:
-            raise InputError(f"{source}, line {number}: {error}") from None
+        _read_stretch(reader, stretch, source, number)
+        number += stretch.count("\n")
     try:
         return reader.finish()
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _read_stretch(reader: "_Reader", stretch: str, source: str, number: int) -> None:
+    try:
+        reader.read(stretch.strip())
+    except InputError as error:
+        if len(lines := stretch.rstrip().split("\n")) > 1:  # again, to find the line
+            for offset, line in enumerate(lines):
+                _read_stretch(reader, line, source, number + offset)
+        raise InputError(f"{source}, line {number}: {error}") from None
 
 
 @dataclass
@@ -92,12 +100,13 @@ class _Reader:
         self.promised = int(header[2])
 
     def _read_clauses(self, literals: list[int]) -> None:
-        for literal in literals:
-            if literal:
-                self.unfinished.append(literal)
-            else:
-                self.cnf.clauses.append(self.unfinished)
-                self.unfinished = []
+        ends = [i for i, literal in enumerate(literals) if not literal]
+        if not ends:
+            self.unfinished += literals
+            return
+        self.cnf.clauses.append(self.unfinished + literals[: ends[0]])
+        self.cnf.clauses += [literals[before + 1 : end] for before, end in pairwise(ends)]
+        self.unfinished = literals[ends[-1] + 1 :]
 
     def _show(self, text: str) -> None:
         self.shown = self.shown or set()
@@ -133,9 +142,9 @@ class _Reader:
         except ValueError:
             raise InputError(f"expected whole numbers, found {text.strip()[:40]!r}") from None
         # Published files do use more variables than they declare.
-        self.cnf.variables = max(self.cnf.variables, max(map(abs, literals), default=0))
-        if self.cnf.variables > MAX_VARIABLES:
+        if (highest := max(map(abs, literals), default=0)) > MAX_VARIABLES:
             raise InputError(f"more than the limit of {MAX_VARIABLES:,} variables")
+        self.cnf.variables = max(self.cnf.variables, highest)
         return literals
 
 

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, TypeVar
 
 from oraclesolvers.errors import InputError, Undecided
@@ -30,9 +31,19 @@ def parse_command(command: str) -> list[str]:
         words = shlex.split(command)
     except ValueError as error:
         raise InputError(f"cannot read the command {command!r}: {error}") from error
-    if not words or not shutil.which(words[0]):
-        raise InputError(f"the command {command!r} names no program that can be run")
+    find_program(words)
     return words
+
+
+def find_program(words: Sequence[str]) -> str:
+    """The path of a command's program."""
+    if words and (path := shutil.which(words[0])):
+        return path
+    hint = ""
+    if words and len(words[0]) < 255 and Path(words[0]).is_file():
+        runnable = os.access(words[0], os.X_OK)
+        hint = f"; write ./{words[0]}" if runnable else f"; {words[0]} is not executable (chmod +x)"
+    raise InputError(f"the command {shlex.join(words)!r} names no program that can be run{hint}")
 
 
 @contextmanager

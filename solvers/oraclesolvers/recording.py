@@ -19,7 +19,7 @@ class Record:
 
 
 @contextmanager
-def recording(folder: str | Path, least_level: int = 1) -> Iterator[list[Record]]:
+def recording(folder: str | Path) -> Iterator[list[Record]]:
     """Write each call in the block to a file such as `000007-sigma2.qdimacs`, and list the files.
 
     A file stands alone: it has all that an incremental solver knew, with the assumptions as unit clauses.
@@ -29,7 +29,7 @@ def recording(folder: str | Path, least_level: int = 1) -> Iterator[list[Record]
     Path(folder).mkdir(parents=True, exist_ok=True)
 
     def record(call: Call) -> None:
-        if call.problem and call.level >= least_level:
+        if call.problem:
             problem = call.problem()
             suffix = (".xcnf" if problem.xors else ".cnf") if isinstance(problem, Cnf) else ".qdimacs"
             path = Path(folder, f"{len(records) + 1:06}-{level_name(call.level)}{suffix}")

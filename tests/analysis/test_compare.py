@@ -101,6 +101,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_counts(tmp_path):
         victim.kill()
         assert len(rows.read_text().splitlines()) < 100
         trials = remote.result().trials
+        survivor = psutil.Process(cluster.workers[1].pid)
+        assert not survivor.children(), "the sweep left its process on the cluster"
     assert all(trial.finished for trial in trials)
     assert [trial.queries for trial in trials] == [
         trial.queries for trial in compare(**settings, workers=1).trials

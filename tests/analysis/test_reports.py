@@ -1,5 +1,9 @@
 import csv
 
+from oraclelearn import dimension, minimize
+from oraclelearn.analysis.compare.results import Comparison, Problem, Setting, Trial
+from oraclelearn.bench.results import Race, Run
+from oraclelearn.csc.experiments.report import Report
 from oraclelearn.reports import Heading, Image, plain, plot, print_table, write_csv, write_html
 
 
@@ -27,3 +31,13 @@ def test_terminal_tables_read_no_markup(capsys):
     output = capsys.readouterr().out
     assert "[b]head" in output
     assert "[/oops] :smile:" in output
+
+
+def test_results_show_in_a_notebook():
+    race = Race([Run("a.cnf", "all", "cnf", "<b>", "wrong")], 1, 1)
+    assert "answers: 1" in race._repr_html_() and "&lt;b&gt;" in race._repr_html_()
+    assert "a &amp; b</p>\n<p>1 term, proved optimal" in minimize("a & b")._repr_html_()
+    assert "<td>7</td>" in dimension("singleton", "mem", inputs=3)._repr_html_()
+    assert ">0.98<" in Report("1.1", "A gap", tables={"slopes": [{"slope": 0.98}]})._repr_html_()
+    trial = Trial(Setting(Problem("parity", 3, 3.0), "mem", "general", "random"), 0, "proved", {"total": 13})
+    assert ">13<" in Comparison([trial], {})._repr_html_()

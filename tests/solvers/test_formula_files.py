@@ -154,3 +154,11 @@ def test_quantifier_gates_in_both_polarities():
         qbf = parse_qcir("\n".join(["forall(x)", "exists(y)", f"output({output})", *lines]))
         truth = all(any(meaning({"x": x, "y": y}) for y in (0, 1)) for x in (0, 1))
         assert bool(solve(qbf).verdict) == truth
+
+
+@pytest.mark.parametrize("bad", ["1 - 2 0", "99999999 0", "1 two 0"])
+def test_a_long_file_is_read_in_stretches_and_a_fault_keeps_its_line(bad):
+    clauses = "\n1 -2\n3 0 4 0\n" * 9000
+    assert parse_dimacs(clauses).clauses == [[1, -2, 3], [4]] * 9000
+    with pytest.raises(InputError, match="line 27003:"):
+        parse_dimacs(f"{clauses}c\n\n{bad}\n1 0\n")

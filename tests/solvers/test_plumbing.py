@@ -16,7 +16,7 @@ from oraclesolvers.errors import InputError, Undecided
 from oraclesolvers.files import format_of, read_text, write_text
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import time_limit
-from oraclesolvers.processes import call_in_child, run, started
+from oraclesolvers.processes import call_in_child, parse_command, run, started
 from oraclesolvers.qbf import QbfSolver
 from oraclesolvers.recording import recording
 from oraclesolvers.sat import CircuitSolver
@@ -122,3 +122,11 @@ def test_a_worker_of_a_pool_can_call_in_a_child():
 def test_solve_keeps_its_limit_in_a_step_that_cannot_see_the_clock(monkeypatch):
     monkeypatch.setattr("oraclesolvers.solving.read_formula", lambda path: time.sleep(100))
     assert solve("any.cnf", timeout=0.05).reason == "the time limit was reached"
+
+
+@pytest.mark.parametrize(("mode", "hint"), [(0o644, "chmod"), (0o755, r"write \./own-test\.sh")])
+def test_a_script_that_cannot_be_started_says_why(mode, hint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own-test.sh").touch(mode)
+    with pytest.raises(InputError, match=hint):
+        parse_command("own-test.sh --fast")

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from oraclelearn.analysis.compare.plots import (
     TEACHER_TEXT,
@@ -14,7 +13,7 @@ from oraclelearn.analysis.compare.plots import (
     plot_shrinking,
 )
 from oraclelearn.analysis.compare.results import Comparison, Group, Problem
-from oraclelearn.reports import Heading, Image, Table, cell_text, write_csv, write_html
+from oraclelearn.reports import Block, Heading, Image, Table, cell_text, write_csv, write_html
 
 INTRODUCTION = (
     "A learner asks about a hidden function until only one concept of the class fits the answers. "
@@ -139,7 +138,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     write_csv(folder / "summary.csv", comparison.summary())
     problems = comparison.distinct("problem")
     labels = list(dict.fromkeys(problem.label for problem in problems))
-    blocks: list[Any] = [INTRODUCTION]
+    blocks: list[Block] = [INTRODUCTION]
     hollow = "" if all(t.finished for t in comparison.trials) else "A hollow point has unfinished runs."
     for number, label in enumerate(labels):
         if len(sizes := [problem for problem in problems if problem.label == label]) > 1:
@@ -154,7 +153,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     )
 
 
-def _section(comparison: Comparison, problem: Problem, folder: Path, number: int) -> Iterator[Any]:
+def _section(comparison: Comparison, problem: Problem, folder: Path, number: int) -> Iterator[Block]:
     yield Heading(heading(problem))
     yield from verdicts(comparison, problem)
     plot_queries(comparison, problem, path := _numbered(folder, "queries", number))

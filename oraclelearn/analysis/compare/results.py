@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from oraclelearn.reports import to_html
+
 FINISHED = ("proved", "identified", "tested")
 
 
@@ -72,6 +74,13 @@ class Group:
 class Comparison:
     trials: list[Trial]
     bounds: dict[tuple[Problem, str], dict[str, str]]  # the dimensions as text, where they are known
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.trials)} runs in {len(self.groups)} settings>"
+
+    def _repr_html_(self) -> str:
+        shown = ("class", "inputs", "protocol", "learner", "teacher", "runs", "unfinished", "median", "worst")
+        return to_html([[{column: row[column] for column in shown} for row in self.summary()]])
 
     @cached_property
     def groups(self) -> dict[Setting, Group]:

@@ -15,7 +15,7 @@ from oraclelearn.analysis.dimension.game import Game, make_game
 from oraclelearn.analysis.dimension.general import SchemeSearch
 from oraclelearn.classes.base import AnyClass
 from oraclelearn.errors import Undecided
-from oraclelearn.reports import write_csv
+from oraclelearn.reports import to_html, write_csv
 from oraclesolvers.limits import seconds_left, time_limit
 
 if TYPE_CHECKING:
@@ -32,6 +32,9 @@ class Dimensions:
     bounds: dict[str, Bounds]
     _schemes: SchemeSearch = field(repr=False, compare=False)
     _search: GameSearch = field(repr=False, compare=False)
+
+    def _repr_html_(self) -> str:
+        return to_html([[{"concepts": self.concepts, **self.bounds}]])
 
     @property
     def general_dimension(self) -> float | None:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from oraclelearn.formats import Netlist, check_output, write_netlist
 from oraclelearn.formats.names import output_index
 from oraclelearn.formula import circuit_formula, cover_formula
 from oraclelearn.kernels import compile_seconds
+from oraclelearn.reports import to_html
 from oraclelearn.teachers.targets import open_target
 from oraclesolvers.graph import Graph, build, output_of
 from oraclesolvers.limits import time_limit
@@ -31,7 +32,7 @@ SHORTHANDS = {"aig": "circuit:basis=aig", "xaig": "circuit:basis=xaig"}
 
 @dataclass(frozen=True)
 class Minimized:
-    netlist: Netlist
+    netlist: Netlist = field(repr=False)
     formulas: tuple[str, ...]  # one for each output
     size: int
     unit: str  # terms, clauses or gates; one that outputs share counts once
@@ -48,6 +49,16 @@ class Minimized:
         """With several outputs, a line `name = formula` for each."""
         named = zip(self.netlist.output_names, self.formulas, strict=True)
         return self.formulas[0] if len(self.formulas) == 1 else "\n".join(f"{n} = {f}" for n, f in named)
+
+    @property
+    def verdict(self) -> str:
+        size = f"{self.size} {self.unit.removesuffix('s' if self.size == 1 else '')}"
+        if self.optimal:
+            return f"{size}, proved optimal"
+        return f"{size}, not proved optimal ({self.note}); the proved lower bound is {self.lower_bound}"
+
+    def _repr_html_(self) -> str:
+        return to_html([*self.formula.splitlines(), self.verdict])
 
     def save(self, path: str | Path) -> None:
         """Write the function in the format that the extension names."""

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from oraclelearn.csc.experiments.report import Block, Report, Runner
+from oraclelearn.csc.experiments.report import Report, Runner
 from oraclelearn.csc.experiments.slopes import Estimate
 from oraclelearn.csc.experiments.theorems import Sweep
 from oraclelearn.csc.experiments.trials import TEST_POINTS, Setting, measure
-from oraclelearn.reports import COLOURS, Heading, Image, plot
+from oraclelearn.reports import COLOURS, Block, Heading, Image, plot
 
 INTRODUCTION = (
     "In the classes of Decatur, Goldreich and Ron, part of a concept is a pseudorandom function whose seed "

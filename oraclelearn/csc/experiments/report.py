@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from oraclelearn.reports import Heading, Image, Table, write_csv, write_html
+from oraclelearn.reports import Block, to_html, write_csv, write_html
 
 # Runs jobs on the sweep runner, adding the number of trials and the seed, and returns their values in order.
 Runner = Callable[[Callable[..., Any], Sequence[Mapping[str, Any]]], list[Any]]
-Block = str | Heading | Image | Table
 
 CAVEAT = (
     "With a small key, the gap separates two specific learners and proves no hardness: "
@@ -25,7 +24,10 @@ class Report:
     title: str
     caveat: str = CAVEAT
     slopes: dict[str, float] = field(default_factory=dict)  # of the first sweep, by learner
-    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict, repr=False)
+
+    def _repr_html_(self) -> str:
+        return to_html([self.title, *list(self.tables.values())[:1], self.caveat])
 
     def write(self, out: Path, blocks: Sequence[Block]) -> None:
         for name, rows in self.tables.items():
