@@ -10,6 +10,7 @@ from oraclelearn.cubes import Cover, cover_circuit
 from oraclelearn.formula import circuit_formula, cover_formula
 from oraclelearn.learners.base import Hypothesis
 from oraclelearn.result import Output
+from oraclesolvers.circuit import Circuit
 
 
 def as_it_stands(output: Output, hypothesis: Hypothesis, concepts: AnyClass, labels: Sequence[str]) -> Output:
@@ -39,6 +40,12 @@ def tidied(output: Output, concepts: AnyClass, labels: Sequence[str]) -> Output:
         cover = cover_of(output.circuit) if output.cover is None else output.cover
         return _two_level(output, reduce_cover(cover, len(labels)), False, labels)
     return output
+
+
+def stop_if_too_large(target: Circuit, concepts: AnyClass) -> None:
+    """Raise now what `tidied` would raise in the end. The learner is told nothing about the target."""
+    if isinstance(concepts, Unbounded) and concepts.form != "circuit":
+        cover_of(~target if concepts.form == "cnf" else target)
 
 
 def _two_level(output: Output, cover: Cover, negated: bool, labels: Sequence[str]) -> Output:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from oraclelearn.classes.base import AnyClass, ConceptClass
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.learners.base import Hypothesis, Learner, Round
+from oraclelearn.learning.finishing import stop_if_too_large
 from oraclelearn.learning.standings import Group, Standings
 from oraclelearn.protocols import EQ, Protocol, Query
 from oraclelearn.result import Progress, Status
@@ -19,11 +20,13 @@ from oraclelearn.teachers.random_tests import RandomTests
 from oraclelearn.teachers.selector import SelectorOracle
 from oraclelearn.version_spaces.symbolic import conflicting_examples
 from oraclesolvers.calls import tally
+from oraclesolvers.graph import output_of
 from oraclesolvers.limits import check_time
 
 SPOT_CHECK = 16  # with several outputs, each passes this many points alone, and then all pass one full test
 FIRST_DOUBT = 50  # rounds; a flaky target is never learned, so checks cannot wait for the end
 CONFLICTS_ASKED_AGAIN = 24
+LONG_RUN = 10_000  # rounds on one output, after which it pays to see whether its result can be shown at all
 
 
 @dataclass
@@ -117,6 +120,8 @@ class Run:
                 next_doubt *= 2
                 self._keep_guess(learner, group)
                 self._ask_again(group)
+            if rounds == LONG_RUN and (target := self.ledger.teacher.circuit):
+                stop_if_too_large(output_of(target, group[0]), self.concepts)
 
     def _keep_guess(self, learner: Learner, group: Group) -> None:
         if guess := learner.hypothesis():

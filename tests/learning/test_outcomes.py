@@ -316,3 +316,11 @@ def test_arguments_that_a_target_cannot_use_are_refused():
         learn("a & b", outputs=["g"])
     with pytest.raises(InputError, match="teacher has 2 inputs"):
         learn(CircuitTeacher(parse_expression("a & b")), inputs=3)
+
+
+@pytest.mark.parametrize(("concepts", "status"), [("dnf", "stopped"), ("cnf", "proved")])
+def test_a_long_run_on_a_file_ends_early_only_if_its_result_would_be_too_large(monkeypatch, concepts, status):
+    monkeypatch.setattr("oraclelearn.learning.finishing.cover_of", partial(cover_of, limit=7))
+    monkeypatch.setattr("oraclelearn.learning.run.LONG_RUN", 3)
+    result = learn("(a | b) & (c | d) & (e | f)", concepts=concepts, learner="cdnf")
+    assert result.status == status and (result.queries.total <= 3) == (status == "stopped")
