@@ -6,7 +6,6 @@ vector operation. A lane of that vector is a word of examples of one walk.
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,13 +15,11 @@ from oraclelearn.classes.enumeration import Bits, Words
 from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.kernels import kernel, lowest_bit, popcount, subroutine
 from oraclelearn.version_spaces.points import Points
-from oraclelearn.version_spaces.sample.walker import Floats, Ints, Packed, Walker
+from oraclelearn.version_spaces.sample.walker import Floats, Ints, Pace, Packed, Walker
 from oraclesolvers.bits import from_matrix, to_matrix
 from oraclesolvers.graph import Graph, build
-from oraclesolvers.limits import check_time
 
 SWEEPS, MOST_STEPS = 4, 2000
-FIRST_STEPS, STEPS_AT_ONCE = 4, 512  # the first call is short, as it may run before the kernel is compiled
 MOST_GATES_TABULATED = 5000
 MOST_WORDS = 1 << 23  # simulated at once
 REACH = 4  # the bits that one step may flip lie this close together, as those of one field tend to
@@ -38,6 +35,7 @@ class BitWalker(Walker):
         self.steps = min(SWEEPS * self._bits, MOST_STEPS)
         self._bit_price = _bit_price(concepts)
         self.coldest += self._bit_price
+        self._step_pace, self._name_pace = Pace(), Pace()
 
         def value_and_validity(graph: Graph, bits: list[int]) -> list[int]:
             return graph.apply(concepts.evaluator, bits) + graph.apply(concepts.validator, bits[: self._bits])
@@ -62,7 +60,9 @@ class BitWalker(Walker):
         values = np.zeros((self._evaluator_nodes, len(points.in_range)), np.int64)
         values[1 + self._bits :][: len(columns)] = columns
         tables = np.zeros((len(names), values.shape[1]), np.int64)
-        _tabulate(values, self._gates, 1 + self._bits + len(columns), self._outputs[0], bits, tables)
+        first_gate = 1 + self._bits + len(columns)
+        for part in self._name_pace.slices(len(names)):
+            _tabulate(values, self._gates, first_gate, self._outputs[0], bits[part], tables[part])
         return tables.view(np.uint64) & points.in_range
 
     def walk(
@@ -96,11 +96,9 @@ class BitWalker(Walker):
         start, progress = self.starts(walks, rng), self.progress(effort)
         prices = start, self.coldest - start, self._bit_price
         luck = rng.standard_exponential(LUCK + walks), rng.integers(1 << REACH, size=LUCK + walks) | 1
-        places = rng.integers(max(self._bits, 1), size=len(progress))
-        moves = np.column_stack([places, rng.integers(LUCK, size=(len(progress), 2))])
-        for first, end in pairwise([0, *range(FIRST_STEPS, len(moves), STEPS_AT_ONCE), len(moves)]):
-            check_time()
-            _anneal(*state, *network, wanted, *prices, *luck, progress[first:end], moves[first:end])
+        moves = (rng.random((len(progress), 4)) * [self._bits, 2, LUCK, LUCK]).astype(np.int64)
+        for part in self._step_pace.slices(len(moves)):
+            _anneal(*state, *network, wanted, *prices, *luck, progress[part], moves[part])
         return [name if found else None for name, found in zip(from_matrix(kept), state[-1], strict=True)]
 
 
@@ -151,7 +149,8 @@ def _anneal(
 ) -> None:
     """Metropolis steps. `kept` gets each walk's last consistent name, and `found` whether it had one.
 
-    A move is a place in the name, and where to start reading `patterns` of flips and `slacks` in the price.
+    A move is a place in the name, whether the bits after it may flip too, and where to start reading
+    the `patterns` of flips and the `slacks` in the price.
     """
     walks, name_bits = kept.shape
     pending, changed = np.zeros(len(gates) // 32 + 1, np.int64), np.zeros(len(gates), np.int64)
@@ -160,8 +159,8 @@ def _anneal(
     _count_errors(values, outputs[0], wanted, errors)
 
     for step in range(len(moves)):
-        place, pattern, slack = moves[step, 0], patterns[moves[step, 1] :], slacks[moves[step, 2] :]
-        reach = min(REACH if step & 1 else 1, name_bits - place)
+        place, pattern, slack = moves[step, 0], patterns[moves[step, 2] :], slacks[moves[step, 3] :]
+        reach = min(REACH if moves[step, 1] else 1, name_bits - place)
         _flip(values, place, reach, pattern[:walks], changed, gained)
         count = _propagate(values, gates, readers, starts, pending, changed, reach)
         _count_errors(values, outputs[0], wanted, new_errors)

@@ -4,8 +4,9 @@ A walk is a Markov chain that may get examples wrong at a price, the coldness, w
 The last consistent name on its way is a rough sample of the version space.
 """
 
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from oraclelearn.classes.enumeration import Words, to_words
 from oraclelearn.version_spaces.constraints import Example
 from oraclelearn.version_spaces.points import Points
 from oraclesolvers.bits import pack, to_matrix, transpose
+from oraclesolvers.limits import check_time
+
+SHORT_CALL = 0.05  # seconds
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -40,6 +44,24 @@ def pack_examples(
     if own:
         rows[:, :, 0] |= to_matrix([x | 1 << inputs + (not value) for x, value in own], inputs + 2)
     return Packed(rows[:, :-2], rows[:, -2], rows[:, -1])
+
+
+class Pace:
+    """Cuts a kernel's work into short calls, as it is far slower until it is compiled."""
+
+    def __init__(self) -> None:
+        self._size = 1
+
+    def slices(self, total: int) -> Iterator[slice]:
+        done = 0
+        while done < total:
+            check_time()
+            start = time.perf_counter()
+            yield slice(done, done := done + self._size)
+            if time.perf_counter() - start > SHORT_CALL:
+                self._size = (self._size + 1) // 2
+            elif done <= total:
+                self._size *= 2
 
 
 class Walker(ABC):
