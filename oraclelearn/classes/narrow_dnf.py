@@ -1,6 +1,6 @@
 """DNFs of bounded width with any number of terms, and CNFs as their complements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -25,16 +25,23 @@ class NarrowDnf(ConceptClass):
 
     @property
     def name_bits(self) -> int:
-        width = min(self.width, self.inputs)
-        return comb(self.inputs, width) << width
+        return comb(self.inputs, self.max_width) << self.max_width
+
+    @property
+    def max_width(self) -> int:
+        return min(self.width, self.inputs)
 
     @cached_property
     def _terms(self) -> Cover:
         return tuple(
             Cube(sum(bits), sum(chosen))
-            for bits in combinations([1 << i for i in range(self.inputs)], min(self.width, self.inputs))
+            for bits in combinations([1 << i for i in range(self.inputs)], self.max_width)
             for chosen in product(*((0, bit) for bit in bits))
         )
+
+    @cached_property
+    def _place(self) -> dict[Cube, int]:
+        return {term: i for i, term in enumerate(self._terms)}
 
     def evaluate(self, graph: Graph, name: Sequence[int], x: Sequence[int]) -> int:
         level = [graph.and_(bit, t.literal(graph, x)) for bit, t in zip(name, self._terms, strict=True)]
@@ -45,6 +52,16 @@ class NarrowDnf(ConceptClass):
     def cover(self, name: int) -> Cover:
         """The terms that are present. For a CNF they cover the zeros."""
         return tuple(self._terms[i] for i in ones(name))
+
+    def name_of(self, cover: Iterable[Cube]) -> int:
+        """A short term is split on the first inputs that it leaves open."""
+        name = 0
+        for mask, value in cover:
+            padding = [1 << i for i in range(self.max_width) if not mask >> i & 1]
+            padding = padding[: self.max_width - mask.bit_count()]
+            for chosen in product(*((0, bit) for bit in padding)):
+                name |= 1 << self._place[Cube(mask + sum(padding), value + sum(chosen))]
+        return name
 
     def concept(self, name: int) -> Circuit:
         circuit = cover_circuit(self.cover(name), self.inputs)

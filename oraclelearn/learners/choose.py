@@ -7,6 +7,7 @@ import numpy as np
 from oraclelearn.classes.base import AnyClass, ConceptClass, Unbounded
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.enumeration import fits
+from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.errors import InputError
 from oraclelearn.learners.base import Learner
 from oraclelearn.learners.cdnf import CdnfLearner
@@ -20,6 +21,7 @@ from oraclelearn.learners.stand_ins import has_mem
 from oraclelearn.teachers.oracle import Oracle
 from oraclelearn.version_spaces.base import VersionSpace
 from oraclelearn.version_spaces.dnf.bounded import BoundedDnfSpace
+from oraclelearn.version_spaces.dnf.narrow import NarrowDnfSpace
 from oraclelearn.version_spaces.dnf.probes import holds_all
 from oraclelearn.version_spaces.exact import ExactSpace
 from oraclelearn.version_spaces.hash import HashSpace
@@ -66,14 +68,19 @@ def _unbounded_learner(engine: str, concepts: Unbounded, oracle: Oracle, rng: np
     return GrowingLearner(concepts, oracle, rng)
 
 
-def _version_space(engine: str, oracle: Oracle, rng: np.random.Generator, concepts: ConceptClass) -> VersionSpace:
+def _version_space(
+    engine: str, oracle: Oracle, rng: np.random.Generator, concepts: ConceptClass
+) -> VersionSpace:
     protocol, evidence = oracle.protocol, oracle.evidence
     if engine == "hash":
         return HashSpace(concepts, protocol, evidence, rng)
     if engine == "exact" or (engine == "auto" and fits(concepts)):
         return ExactSpace(concepts, protocol, evidence, rng)
-    if isinstance(concepts, Dnf) and concepts.inputs and protocol.confirming and holds_all(protocol.hypotheses, concepts):
-        return BoundedDnfSpace(concepts, protocol, evidence, rng)
+    if concepts.inputs and protocol.confirming:
+        if isinstance(concepts, Dnf) and holds_all(protocol.hypotheses, concepts):
+            return BoundedDnfSpace(concepts, protocol, evidence, rng)
+        if isinstance(concepts, NarrowDnf) and holds_all(protocol.hypotheses, concepts):
+            return NarrowDnfSpace(concepts, protocol, evidence, rng)
     if is_linear(concepts):
         return LinearSpace(concepts, protocol, evidence, rng)
     return SampleSpace(concepts, protocol, evidence, rng)

@@ -6,7 +6,7 @@ from statistics import median
 
 import pytest
 
-from benchmarks.targets import description_bits, random_dnf, structured
+from benchmarks.targets import description_bits, random_cover, random_dnf, structured
 from oraclelearn import InputError, learn, read_netlist
 from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.learners import cdnf, growing
@@ -72,8 +72,17 @@ def test_one_term_too_few_is_proved_by_examples_that_no_member_fits(protocol, ne
     assert all(any(map(Cube.spanning(a, b, 32).holds, outside)) for a in inside for b in inside if a != b)
 
 
-def test_a_term_that_is_too_wide_is_outside_the_class():
-    assert learn(random_dnf(20, 2, 4, 0), concepts="dnf:terms=3,width=3").status == "not-in-class"
+@pytest.mark.parametrize("concepts", ["dnf:terms=3,width=3", "dnf:width=3"])
+def test_a_term_that_is_too_wide_is_outside_the_class(concepts):
+    assert learn(random_dnf(20, 2, 4, 0), concepts=concepts).status == "not-in-class"
+
+
+@pytest.mark.parametrize("protocol", ["mem+eq", "eq", "sub+sup"])
+@pytest.mark.parametrize("form", ["dnf", "cnf"])
+def test_a_width_alone_takes_shorter_terms_too(protocol, form):
+    target = cover_circuit(random_cover(24, [1, 2, 3, 3], 1), 24)
+    result = learned(~target if form == "cnf" else target, concepts=f"{form}:width=3", protocol=protocol)
+    assert result.formula.count("x") == 9
 
 
 @pytest.mark.parametrize("protocol", ["mem+eq", "sub+sup"])

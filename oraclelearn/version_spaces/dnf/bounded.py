@@ -29,6 +29,8 @@ class BoundedDnfSpace(DnfSpace):
     one more positive example than there are terms, no two of which can share a term.
     """
 
+    concepts: Dnf
+
     def __init__(
         self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
     ) -> None:

@@ -1,9 +1,12 @@
 """How a protocol asks whether a point, or a whole cube, lies in a DNF."""
 
+import math
+
 import numpy as np
 
 from oraclelearn.classes.base import AnyClass, Unbounded
 from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import MEM, SUB, SUP, Protocol, Query
@@ -12,16 +15,15 @@ from oraclelearn.version_spaces.constraints import Example
 POINTS_FROM_A_CUBE = 4
 
 
-def holds_all(hypotheses: AnyClass, concepts: Dnf) -> bool:
+def holds_all(hypotheses: AnyClass, concepts: Dnf | NarrowDnf) -> bool:
     """Whether every concept can be asked as it is."""
     if isinstance(hypotheses, Unbounded):
         return hypotheses.form in ("circuit", "cnf" if concepts.negated else "dnf")
-    return (
-        isinstance(hypotheses, Dnf)
-        and hypotheses.negated == concepts.negated
-        and hypotheses.terms >= concepts.terms
-        and hypotheses.max_width >= concepts.max_width
-    )
+    if not isinstance(hypotheses, Dnf | NarrowDnf):
+        return False
+    offered, needed = (one.terms if isinstance(one, Dnf) else math.inf for one in (hypotheses, concepts))
+    alike = hypotheses.negated == concepts.negated
+    return alike and offered >= needed and hypotheses.max_width >= concepts.max_width
 
 
 class Probes:

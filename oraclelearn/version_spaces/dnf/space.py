@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from oraclelearn.classes.dnf import Dnf
+from oraclelearn.classes.narrow_dnf import NarrowDnf
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Protocol
 from oraclelearn.version_spaces.base import Choice, VersionSpace
@@ -18,10 +19,10 @@ from oraclesolvers.limits import check_time
 class DnfSpace(VersionSpace):
     """Simple names weigh more. W only records, so a heavy name keeps its weight and is asked about."""
 
-    concepts: Dnf
+    concepts: Dnf | NarrowDnf
 
     def __init__(
-        self, concepts: Dnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
+        self, concepts: Dnf | NarrowDnf, protocol: Protocol, evidence: Evidence, rng: np.random.Generator
     ) -> None:
         super().__init__(concepts, protocol, evidence, rng)
         self.constraints = Constraints(concepts.inputs, evidence)
