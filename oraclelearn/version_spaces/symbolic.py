@@ -15,6 +15,7 @@ from oraclesolvers.sat import CircuitSolver
 
 EAGER_EXAMPLES = 128  # more new examples than this are encoded only as names get them wrong
 LAZY_BATCH = 8
+CONFLICTS_PER_RETRY = 8  # what it costs to check a name and encode its mistakes
 CORE_CONFLICTS = 20_000
 
 
@@ -40,13 +41,14 @@ class ConsistentNames:
     def find(self, unlike: Circuit | None = None, conflicts: int | None = None) -> int | None:
         """A consistent name, of a concept other than `unlike`. None is proved.
 
-        Raises Undecided if a SAT call needs more than `conflicts`.
+        Raises Undecided if a SAT call needs more than `conflicts`, or the retries together do.
         """
         new = self.constraints.examples[self._seen :]
         self._seen += len(new)
         if len(new) <= EAGER_EXAMPLES:
             self._encode(new)
         assumed = [] if unlike is None else [self._differs_from(unlike)]
+        retries = 0
         while self._solver.solve(assumed, conflicts):
             name = self._solver.value(self._name)
             concept = self.concepts.concept(name)
@@ -56,6 +58,9 @@ class ConsistentNames:
                 self._encode([breach])
             else:
                 return name
+            retries += 1
+            if conflicts is not None and retries * CONFLICTS_PER_RETRY > conflicts:
+                raise Undecided("too many names broke a claim or an example")
         return None
 
     def _differs_from(self, circuit: Circuit) -> int:

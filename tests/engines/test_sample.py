@@ -12,8 +12,9 @@ from oraclelearn.classes.decision import DecisionTree
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.enumeration import enumerate_concepts
 from oraclelearn.classes.junta import Junta
-from oraclelearn.classes.simple import MonotoneDnf
+from oraclelearn.classes.simple import MonotoneDnf, Singleton
 from oraclelearn.classes.table import table_circuit
+from oraclelearn.errors import Undecided
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import SUB, SUP, Query
 from oraclelearn.version_spaces import constraints
@@ -191,3 +192,12 @@ def test_no_query_among_the_hypotheses():
     result = learn("a & b ^ c", concepts="junta:k=3", protocol="eq", hypotheses="dnf:terms=1")
     assert result.status == "stopped"
     assert "try --hypotheses circuit" in str(result)
+
+
+def test_the_budget_covers_names_that_break_a_claim_one_at_a_time():
+    """Each of 4,096 singletons needs a point of its own, and no SAT call meets a conflict."""
+    nowhere = Query(SUP, hypothesis=table_circuit(0, 12))
+    names = ConsistentNames(Singleton(12), Evidence(confirmed=[nowhere]))
+    with pytest.raises(Undecided):
+        names.find(conflicts=500)
+    assert len(names.constraints.examples) < 100
