@@ -2,7 +2,7 @@
 
 python -m benchmarks.circuits [--full]
 
-A target needs all its inputs, and so all its gates. A cell is the mean of queries and CPU seconds.
+A target needs all its inputs, and so all its gates. A cell is the mean of queries and seconds.
 """
 
 import random

@@ -2,7 +2,7 @@
 
     python -m benchmarks.dnfs [--full]
 
-A cell is the median of total queries (Eq queries) and of CPU seconds. Every result is checked by SAT.
+A cell is the median of total queries (Eq queries) and of seconds. Every result is checked by SAT.
 """
 
 import resource

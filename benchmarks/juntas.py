@@ -2,7 +2,7 @@
 
 python -m benchmarks.juntas [--full]
 
-Targets are random tables on random inputs. A cell is the mean of queries and CPU seconds.
+Targets are random tables on random inputs. A cell is the mean of queries and seconds.
 """
 
 import math

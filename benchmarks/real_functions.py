@@ -2,7 +2,7 @@
 
     python -m benchmarks.real_functions [FILE or FOLDER of PLAs …]
 
-A cell is total queries and CPU seconds. CDNF gets 20 seconds for each output and direction.
+A cell is total queries and seconds. CDNF gets 20 seconds for each output and direction.
 """
 
 import argparse

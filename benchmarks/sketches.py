@@ -2,7 +2,7 @@
 
 python -m benchmarks.sketches [--full]
 
-Targets have uniformly random parameters. A cell is the mean of queries and CPU seconds over 20 seeds.
+Targets have uniformly random parameters. A cell is the mean of queries and seconds over 20 seeds.
 """
 
 import math

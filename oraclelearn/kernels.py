@@ -6,6 +6,7 @@ switch never changes a run.
 """
 
 import fcntl
+import os
 import pickle
 import subprocess
 import sys
@@ -54,9 +55,12 @@ def subroutine(function: Function) -> Function:
 
 @subroutine
 def uniform(state: Any) -> float:
-    """A number in [0, 1), from Knuth's 64-bit congruential generator, whose state is a one-element array."""
-    state[0] = state[0] * 6364136223846793005 + 1442695040888963407
-    return (state[0] >> 11 & 0x1F_FFFF_FFFF_FFFF) / 2.0**53
+    """A number in [0, 1), by multiply-with-carry on a one-element array that holds a positive number.
+
+    It never overflows: numba takes signed overflow to be impossible, and optimises on that.
+    """
+    state[0] = 2083801278 * (state[0] & 0xFFFF_FFFF) + (state[0] >> 32)
+    return (state[0] & 0xFFFF_FFFF) / 2.0**32
 
 
 @cache
@@ -86,9 +90,10 @@ def _is_cached(function: Callable[..., Any]) -> bool:
     """Also names the function after the kernel code beside it: numba's cache watches only its own file."""
     source = Path(function.__code__.co_filename)
     texts = [path.read_bytes() for path in [*sorted(source.parent.glob("*.py")), Path(__file__)]]
-    digest = zlib.crc32(b"".join(text for text in texts if b"@subroutine" in text or b"@kernel" in text))
+    digest = zlib.crc32(b"".join(text for text in texts if b"@subroutine" in text or b"kernel\ndef " in text))
     function.__qualname__ = f"{function.__name__}_{digest:08x}"
-    return any(source.parent.glob(f"__pycache__/*.{function.__qualname__}-*.nbc"))
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or source.parent)
+    return any(folder.glob(f"*/*.{function.__qualname__}-*.nbc"))
 
 
 def _compile_in_background(
@@ -115,9 +120,15 @@ def _size(arguments: tuple[Any, ...]) -> int:
     return sum(_size(one) if isinstance(one, tuple) else getattr(one, "nbytes", 0) for one in arguments)
 
 
+def _as_views(argument: Any) -> Any:
+    if isinstance(argument, tuple):
+        return type(argument)(*map(_as_views, argument))
+    return argument.data if isinstance(argument, np.ndarray) and argument.ndim <= 2 else argument
+
+
 class _Kernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.__wrapped__, self._cached = function, _is_cached(function)
+    def __init__(self, function: Callable[..., Any], elementwise: bool) -> None:
+        self.__wrapped__, self._cached, self._elementwise = function, _is_cached(function), elementwise
         self._spent = 0.0
         self._compiler: subprocess.Popen[bytes] | None = None
         self._compiled: Any = None
@@ -132,11 +143,14 @@ class _Kernel:
             self._compiled = _compile(self.__wrapped__, arguments)
             _compile_seconds += time.perf_counter() - start
             return self._compiled(*arguments)
-        with np.errstate(over="ignore"):  # machine words wrap round, as they do when compiled
-            result = self.__wrapped__(*arguments)
+        result = self.in_plain_python(*arguments)
         self._spent += time.perf_counter() - start
         _compile_seconds += time.perf_counter() - start if due else 0.0
         return result
+
+    def in_plain_python(self, *arguments: Any) -> Any:
+        with np.errstate(over="ignore"):  # machine words wrap round, as they do when compiled
+            return self.__wrapped__(*(map(_as_views, arguments) if self._elementwise else arguments))
 
     def _is_ready(self, arguments: tuple[Any, ...], wait: bool) -> bool:
         if self._cached:
@@ -150,4 +164,12 @@ class _Kernel:
 
 def kernel(function: Function) -> Function:
     """Mark an entry point. Keep each call short: neither the time limit nor Ctrl-C reaches inside one."""
-    return cast(Function, _Kernel(function))
+    return cast(Function, _Kernel(function, elementwise=False))
+
+
+def elementwise_kernel(function: Function) -> Function:
+    """One that reads its vectors and matrices only element by element, and never overflows.
+
+    In plain Python it gets them as memory views, which is several times faster.
+    """
+    return cast(Function, _Kernel(function, elementwise=True))

@@ -5,7 +5,7 @@ The queries are polynomial in the sizes of the target's smallest DNF and CNF tog
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from oraclelearn.learners.base import Hypothesis, Learner, Round
 from oraclelearn.learners.mistakes import Mistakes
 from oraclelearn.learners.stand_ins import Asking, has_eq, has_mem, value_at
 from oraclelearn.teachers.oracle import Oracle
-from oraclesolvers.bits import ones
+from oraclesolvers.bits import ones, transpose
 from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import Graph
 from oraclesolvers.limits import check_time
@@ -28,11 +28,7 @@ MAX_TERMS = 20_000  # in all factors together
 @dataclass
 class _Factor:
     base: int
-    terms: list[Cube] = field(default_factory=list)
     literal: int = FALSE
-
-    def holds(self, x: int) -> bool:
-        return any(x & mask == value for mask, value in self.terms)
 
 
 class CdnfLearner(Learner):
@@ -56,39 +52,42 @@ class CdnfLearner(Learner):
         self._graph = Graph()
         self._x = self._graph.inputs(oracle.inputs)
         self._factors: list[_Factor] = []
+        self._terms = 0
         self._name: int | None = None
 
     def rounds(self) -> Iterator[Round]:
         mistakes = Mistakes(self.oracle)
         while wrong := (yield from mistakes.of(self._circuit())):
-            for x in wrong:
-                check_time()
-                if self.oracle.evidence.value_at[x] != self._complement:
-                    yield from self._admit(x)
-                elif all(factor.holds(x) for factor in self._factors):
-                    self._factors.append(_Factor(x))
-                    break
+            if missed := [x for x in wrong if self.oracle.evidence.value_at[x] != self._complement]:
+                yield from self._admit(missed)
+            else:
+                self._factors.append(_Factor(wrong[0]))
         if isinstance(self.concepts, ConceptClass):
             self._name = find_name(self.concepts, self._circuit())
 
-    def _admit(self, x: int) -> Asking[None]:
-        for factor in self._factors:
-            if not factor.holds(x):
-                corner = yield from self._walk(x, factor.base)
+    def _admit(self, points: list[int]) -> Asking[None]:
+        """Extend each factor until it holds at all these points."""
+        columns, everywhere = transpose(points, len(self._x)), (1 << len(points)) - 1
+        factors = self._graph.extract(self._x, [factor.literal for factor in self._factors])
+        for factor, holds in zip(self._factors, factors.simulate(columns, everywhere), strict=True):
+            missed = [points[j] for j in ones(everywhere ^ holds)]
+            while missed:
+                check_time()
+                corner = yield from self._walk(missed[0], factor.base)
                 term = Cube(corner ^ factor.base, corner & ~factor.base)
-                factor.terms.append(term)
                 factor.literal = self._graph.or_(factor.literal, term.literal(self._graph, self._x))
-        if sum(len(factor.terms) for factor in self._factors) > MAX_TERMS:
-            raise Stopped(f"the hypothesis grew past {MAX_TERMS:,} terms")
+                missed = [x for x in missed if not term.holds(x)]
+                self._terms += 1
+                if self._terms > MAX_TERMS:
+                    raise Stopped(f"the hypothesis grew past {MAX_TERMS:,} terms")
 
     def _walk(self, x: int, base: int) -> Asking[int]:
         """Towards the base for as long as the value holds."""
         start = None
         while start != x:
             start = x
-            blocks = [[i] for i in ones((x ^ base) & self._relevant)] + [
-                list(ones((x ^ base) & ~self._relevant))
-            ]
+            blocks = [[i] for i in ones((x ^ base) & self._relevant)]
+            blocks.append(list(ones((x ^ base) & ~self._relevant)))
             while blocks:
                 block = blocks.pop()
                 moved = x ^ sum(1 << i for i in block)

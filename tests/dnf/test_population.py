@@ -34,12 +34,11 @@ def test_every_member_fits_every_example_and_the_bounds(terms, width, negated):
 
 def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch):
     covers = []
-    plain = np.errstate(over="ignore")(gibbs.evolve.__wrapped__)
 
     def compiled(*arguments):
         kernels._compile(gibbs.evolve.__wrapped__, arguments)(*arguments)
 
-    for version in (plain, compiled):
+    for version in (gibbs.evolve.in_plain_python, compiled):
         monkeypatch.setattr(population, "evolve", version)
         members, _ = fitted(random_dnf(7, 2, 3, 0), 90, 0)
         covers.append(([members.cover(i) for i in range(members.size)], members.members.bits.tolist()))

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from oraclelearn.kernels import kernel, subroutine, uniform
+from oraclelearn.kernels import elementwise_kernel, subroutine, uniform
 from oraclelearn.version_spaces.dnf.coverage import (
     anchor,
     conjoin,
@@ -220,7 +220,7 @@ def _rebuild(e: Examples, m: Members, s: Scratch, member: int) -> None:
             _visit(e, m, s, member, slot, True)
 
 
-@kernel
+@elementwise_kernel
 def evolve(e: Examples, m: Members, s: Scratch, first: int, last: int, sweeps: int, repairs: int) -> None:
     """Sweep over the terms of some members, then try `repairs` times to mend those that misfit an example."""
     for member in range(first, last):

@@ -91,7 +91,7 @@ class Scratch(NamedTuple):
         integers = partial(np.zeros, dtype=np.int64)
         return cls(
             moves=2 + int(np.count_nonzero(members.signs[needed])) // max(1, int(needed.sum())),
-            random=rng.integers(2**63, size=1),
+            random=rng.integers(1, 2**62, size=1),
             covered=integers((needed.shape[1], words)),
             once=integers(words),
             twice=integers(words),
