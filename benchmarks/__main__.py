@@ -1,6 +1,6 @@
 """The main job's figures, with their baselines.
 
-    python -m benchmarks [FILE or FOLDER of PLAs …]
+python -m benchmarks [FILE or FOLDER of PLAs …]
 """
 
 from benchmarks import dnfs, flag_hunt, juntas, real_functions

@@ -10,7 +10,7 @@ from oraclesolvers.circuit import Circuit
 
 
 def race(concepts: ConceptClass, targets: Sequence[Circuit], limit: float, **options: str) -> str:
-    """Mean queries and CPU seconds. Unfinished runs are counted apart."""
+    """Mean queries and seconds. Unfinished runs are counted apart."""
     runs = [
         timed_run(target, concepts=concepts, seed=seed, timeout=limit, check=False, **options)
         for seed, target in enumerate(targets)

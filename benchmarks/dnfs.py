@@ -13,6 +13,7 @@ from benchmarks.tables import header, row, wants_full
 from benchmarks.targets import description_bits, random_dnf
 
 FIRST_SEED = 1000  # the seeds below were used for tuning
+CEGIS_SECONDS = 10
 SHAPES = [(16, 4, 4), (24, 5, 4), (32, 6, 4), (48, 8, 5), (60, 10, 5)]
 LARGE_SHAPES = [(128, 16, 5), (1000, 3, 4)]
 
@@ -30,7 +31,7 @@ def cell(runs: list[Run], bits: float) -> str:
 
 
 def main(full: bool) -> None:
-    seeds, slow_seeds, limit = (15, 3, 30) if full else (5, 1, 10)
+    seeds, slow_seeds = (15, 3) if full else (5, 1)
     timed_run(random_dnf(32, 6, 4, 0))  # compiles the kernel
     header(
         "Inputs, terms, width", "Bits", "`dnf:terms=K`", "Least counterexamples", "No size", "CDNF", "CEGIS"
@@ -42,7 +43,7 @@ def main(full: bool) -> None:
             (seeds, {"concepts": sized, "counterexamples": "least"}),
             (seeds, {}),
             (seeds, {"learner": "cdnf-complement"}),  # much the better direction on these targets
-            (slow_seeds * small, {"concepts": sized, "learner": "cegis", "timeout": limit}),
+            (slow_seeds * small, {"concepts": sized, "learner": "cegis", "timeout": CEGIS_SECONDS}),
         ]
         bits = description_bits(*shape)
         cells = []

@@ -2,7 +2,7 @@
 
 python -m benchmarks.one_query_type [--full]
 
-A cell is the mean of queries and CPU seconds. Under Sub or Sup, the baseline may ask about single points.
+A cell is the mean of queries and seconds. Under Sub or Sup, the baseline may ask about single points.
 """
 
 import random

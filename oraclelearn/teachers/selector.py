@@ -10,7 +10,7 @@ from oraclelearn.teachers.counted import CountedOracle
 from oraclelearn.teachers.oracle import Oracle
 from oraclesolvers.bits import unpack
 from oraclesolvers.circuit import Circuit
-from oraclesolvers.graph import build
+from oraclesolvers.graph import build, output_of
 from oraclesolvers.sat import satisfy
 
 
@@ -57,7 +57,7 @@ class SelectorOracle(Oracle):
             if output < len(self._oracles):
                 x = self._oracles[output].ask(part).x
             else:
-                x = satisfy(build(self._shift, lambda graph, x, part=part: part.refuted(graph, x, 0)))
+                x = satisfy(output_of(part.claims, 0))  # past the last output the value is 0
             if x is not None:
                 return Answer(False, x | output << self._shift)
         return Answer(True)
