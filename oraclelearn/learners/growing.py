@@ -32,7 +32,7 @@ class GrowingLearner(Learner):
 
     def __init__(self, concepts: Unbounded, oracle: Oracle, rng: np.random.Generator) -> None:
         super().__init__(concepts, oracle, rng)
-        self._space = GrowingDnfSpace(oracle.inputs, oracle.protocol, oracle.evidence, rng, MAX_LITERALS)
+        self._space = GrowingDnfSpace(concepts, oracle.protocol, oracle.evidence, rng, MAX_LITERALS)
         self._stages: list[Learner] = []
 
     def rounds(self) -> Iterator[Round]:

@@ -40,6 +40,12 @@ def test_past_64_inputs_under_each_protocol_that_can_confirm(protocol, concepts)
     learned(~target if "cnf" in concepts else target, concepts=concepts, protocol=protocol)
 
 
+@pytest.mark.parametrize("concepts", ["dnf", "dnf:terms=3"])
+def test_among_many_inputs_those_that_no_member_uses_are_tried_too(concepts):
+    total = sum(learned(random_dnf(1000, 3, 4, seed), concepts=concepts).queries.total for seed in range(2))
+    assert total <= 2 * 1.35 * description_bits(1000, 3, 4)
+
+
 @pytest.mark.parametrize("concepts", ["dnf", "dnf:terms=2"])
 def test_a_lone_minterm_takes_few_queries_for_each_input(concepts):
     assert learned(cover_circuit([Cube.point(0xBEEF, 40)], 40), concepts=concepts).queries.total < 120

@@ -1,7 +1,8 @@
 """What a population's needed terms vote for: its central member, and inputs that divide it evenly."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -56,17 +57,38 @@ class Ballot:
         """A point or, with `freeing`, a cube."""
         best, aim = Split(Cube(0, 0), 0.0), CUBE_AIM if freeing else POINT_AIM
         for start in self._starts():
-            settings = start[self._lanes.inputs].tolist()
+            origin, settings = start.copy(), start[self._lanes.inputs].tolist()
             for drift in (False, True):
                 order = self.rng.permutation(len(settings)).tolist()
                 votes = self._lanes.climb(settings, order, aim * self.size, freeing, drift)
                 share = min(votes, self.size - votes) / self.size
                 if share > best.share:
                     start[self._lanes.inputs] = settings
+                    self._move_unsampled(origin, start, freeing)
                     best = Split(Cube(*from_matrix(np.stack([start != FREE, start == 1]))), share)
                 if share >= EVEN_ENOUGH:
                     return best
         return best
+
+    def _move_unsampled(self, origin: Array, moved: Array, freeing: bool) -> None:
+        """Among many inputs, the members use few of those that a term might hold. Move the rest as often.
+
+        Otherwise the query would halve the members and leave the version space nearly whole.
+        """
+        population, sampled = self.population, self._lanes.inputs
+        if population.inputs < 2 * len(sampled):
+            return
+        (x,) = from_matrix(origin[None])
+        term = next((term for term in population.cover(self.heaviest[0]) if term.holds(x)), None)
+        if term is None:
+            return
+        excluded = reduce(or_, (x ^ other for other in filter(term.holds, population.positives)), 0)
+        possible = to_matrix([excluded], population.inputs)[0] == 0
+        rate = (moved != origin)[sampled][possible[sampled]].mean() if possible[sampled].any() else 0
+        possible[sampled] = False
+        if possible.sum() > self.size:
+            chosen = self.rng.random(len(origin)) < rate
+            moved[possible] = np.where(chosen, FREE if freeing else 1 - origin, origin)[possible]
 
     def _starts(self) -> Iterator[Array]:
         """Examples that need a doubtful term, the oldest first, and then random points in such terms.

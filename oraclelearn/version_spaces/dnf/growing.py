@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from oraclelearn.classes.base import Unbounded
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.errors import Stopped
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import Protocol
+from oraclelearn.version_spaces.dnf.ballot import Ballot
 from oraclelearn.version_spaces.dnf.population import Population
 from oraclelearn.version_spaces.dnf.probes import Probes, holds_all
 from oraclelearn.version_spaces.dnf.space import DnfSpace
@@ -23,11 +25,16 @@ class GrowingDnfSpace(DnfSpace):
     """The direction that describes the answers in fewer bits chooses the queries. `concepts` follows it."""
 
     def __init__(
-        self, inputs: int, protocol: Protocol, evidence: Evidence, rng: np.random.Generator, max_literals: int
+        self,
+        concepts: Unbounded,
+        protocol: Protocol,
+        evidence: Evidence,
+        rng: np.random.Generator,
+        max_literals: int,
     ) -> None:
-        directions = [
-            side for side in (False, True) if holds_all(protocol.hypotheses, Dnf(inputs, 1, None, side))
-        ]
+        inputs, self._expected = concepts.inputs, concepts.form == "cnf"
+        sides = (self._expected, not self._expected)
+        directions = [side for side in sides if holds_all(protocol.hypotheses, Dnf(inputs, 1, None, side))]
         super().__init__(Dnf(inputs, 1, None, directions[0]), protocol, evidence, rng)
         self._populations = [Population(inputs, None, None, negated, rng) for negated in directions]
         self.max_literals = max_literals
@@ -40,9 +47,12 @@ class GrowingDnfSpace(DnfSpace):
     def _refit(self) -> Population:
         bits, seen = self._fit(self.leader), len(self.constraints.examples)
         if len(self._populations) > 1 and (seen >= self._next_contest or bits == math.inf):
-            rival_bits = self._fit(self._populations[1])
+            rival = self._populations[1]
+            rival_bits = self._fit(rival)
             self._next_contest = 1 + int(seen * (2 if rival_bits > 1.5 * bits + 30 else 1.125))
-            if rival_bits + MARGIN < bits:
+            if rival_bits < math.inf and (
+                bits == math.inf or self._surprise(rival) + MARGIN < self._surprise(self.leader)
+            ):
                 self._populations.reverse()
                 self._probes = Probes(self.protocol, self.leader.negated)
                 bits = rival_bits
@@ -51,6 +61,17 @@ class GrowingDnfSpace(DnfSpace):
         leader = self.leader
         self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
         return leader
+
+    def _surprise(self, population: Population) -> float:
+        """The bits that the answers cost a direction: those of a member, less those that they left open.
+
+        Among many inputs this is off by a literal or two, so the form that was asked for gets a head start.
+        """
+        ballot = Ballot(population)
+        bits = float(population.members.bits[ballot.heaviest[0]]) - ballot.bits_in_doubt()
+        return bits + (population.negated != self._expected) * max(
+            0, 3 * math.log2(population.inputs + 1) - 12
+        )
 
     def _fit(self, population: Population) -> float:
         """The shortest description among its members, or infinity past the limit."""

@@ -1,6 +1,7 @@
 """A population of DNFs that is kept consistent with the examples."""
 
 from collections.abc import Container, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class Population:
         self._sweeps = 2 if inputs <= 16 else 3 if inputs <= 64 else 4
         self.members = Members.empty(self.size, inputs)
         self.points: list[int] = []
+        self.positives: list[int] = []
         self._examples = Examples.none(inputs)
         self._salt = rng.integers(2**62, size=inputs)
 
@@ -40,6 +42,7 @@ class Population:
         chosen = np.array([x in counterexamples for x in xs], bool)
         self._examples = self._examples.extended(len(self.points), points, positive, chosen)
         self.points += xs
+        self.positives += compress(xs, positive)
         fit = np.ones(self.size, bool)
         for point, wanted in zip(points[-SCREENED:], positive[-SCREENED:], strict=True):
             falsified = (self.members.signs == 1 - 2 * point.astype(np.int8)).any(axis=2)
