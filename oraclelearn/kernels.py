@@ -71,9 +71,14 @@ def _numba() -> Any:
     def count_bits(_context: Any, _word: Any) -> Any:
         return numba.int64(numba.int64), lambda _c, builder, _s, args: builder.ctpop(args[0])
 
+    def count_zeros(_context: Any, _word: Any) -> Any:
+        never = numba.core.cgutils.false_bit
+        return numba.int64(numba.int64), lambda _c, builder, _s, args: builder.cttz(args[0], never)
+
     ctpop: Any = intrinsic(count_bits)
+    cttz: Any = intrinsic(count_zeros)
     overload(popcount, strict=False)(lambda word: lambda word: ctpop(word))
-    overload(lowest_bit, strict=False)(lambda word: lambda word: ctpop(~word & (word - 1)))
+    overload(lowest_bit, strict=False)(lambda word: lambda word: cttz(word))
     return numba
 
 

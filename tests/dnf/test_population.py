@@ -32,7 +32,8 @@ def test_every_member_fits_every_example_and_the_bounds(terms, width, negated):
         assert terms is None or (len(cover) <= terms and all(cube.width <= width for cube in cover))
 
 
-def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch):
+@pytest.mark.parametrize("negated", [False, True])  # so that a word's sign bit is a positive example
+def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch, negated):
     covers = []
 
     def compiled(*arguments):
@@ -40,7 +41,7 @@ def test_the_kernel_gives_one_result_compiled_or_not(monkeypatch):
 
     for version in (gibbs.evolve.in_plain_python, compiled):
         monkeypatch.setattr(population, "evolve", version)
-        members, _ = fitted(random_dnf(7, 2, 3, 0), 90, 0)
+        members, _ = fitted(random_dnf(7, 2, 3, 0), 120, 0, negated=negated)
         covers.append(([members.cover(i) for i in range(members.size)], members.members.bits.tolist()))
     assert covers[0] == covers[1]
 

@@ -78,11 +78,11 @@ def orphan(e: Examples, s: Scratch) -> int:
     found, seen = -1, 0
     for word in range(len(s.once)):
         orphans = e.positive[word] & ~s.once[word]
-        while orphans:
-            seen += 1
+        for _ in range(popcount(orphans)):  # as a Python integer, a negative word never runs out of bits
+            seen, place = seen + 1, lowest_bit(orphans)
             if uniform(s.random) * seen < 1:
-                found = 64 * word + lowest_bit(orphans)
-            orphans &= orphans - 1
+                found = 64 * word + place
+            orphans ^= 1 << place
     return found
 
 
