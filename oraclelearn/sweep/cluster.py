@@ -21,7 +21,7 @@ def run_on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError("a scheduler needs Dask: pip install 'oraclelearn[dask]'") from error
+        raise InputError("a scheduler needs Dask: pip install 'dask[distributed]'") from error
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

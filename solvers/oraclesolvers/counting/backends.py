@@ -73,7 +73,7 @@ def _choose(backend: str, cnf: Cnf) -> str:
             return "ganak"
         return "approxmc" if find_spec("pyapproxmc") else "hash"
     if backend != "hash" and not find_spec(f"py{backend}"):
-        raise InputError(f"the {backend} counter is not installed: pip install 'oraclelearn[counters]'")
+        raise InputError(f"the {backend} counter is not installed: pip install py{backend}")
     return backend
 
 
