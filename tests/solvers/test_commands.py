@@ -77,7 +77,7 @@ def test_a_missing_counter_says_what_to_install(monkeypatch, random_cnf):
     monkeypatch.setattr(backends, "find_spec", lambda name: None)
     cnf = random_cnf(Random(0), 5, 5)
     assert count(cnf).counter == "hash"
-    with pytest.raises(InputError, match=r"oraclelearn\[counters\]"):
+    with pytest.raises(InputError, match="pip install py"):
         count(cnf, backend="ganak")
 
 
