@@ -5,12 +5,12 @@ python -m benchmarks.hash_engine [--full]
 Targets are random DNFs. Queries are medians over the seeds, and times are the most CPU seconds of any.
 """
 
-import argparse
 import time
 from statistics import median
 
 import numpy as np
 
+from benchmarks.tables import header, row, wants_full
 from oraclelearn import learn
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.cubes import Cube, cover_circuit
@@ -74,30 +74,31 @@ def errors(protocol, seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true")
-    full = parser.parse_args().full
+    full = wants_full(__doc__)
     seeds = range(10, 15 if full else 13)
-
-    print(
-        "| Class | Inputs | Protocol | Queries, hash | Seconds, hash | Queries, auto | Seconds, auto | Aim |"
+    header(
+        "Class",
+        "Inputs",
+        "Protocol",
+        "Queries, hash",
+        "Seconds, hash",
+        "Queries, auto",
+        "Seconds, auto",
+        "Aim",
     )
-    print("|---|--:|---|--:|--:|--:|--:|--:|")
     for concepts, widths, protocol, hypotheses, aim in JOBS + SLOW_JOBS * full:
         spec = f"dnf:terms={concepts.terms}" + (f",width={concepts.width}" if concepts.width else "")
         cells = [
             measure(engine, concepts, widths, protocol, hypotheses, seeds) for engine in ("hash", "auto")
         ]
-        print("|", " | ".join([spec, str(concepts.inputs), protocol, *cells, f"{aim} s" if aim else ""]), "|")
+        row(spec, concepts.inputs, protocol, *cells, f"{aim} s" if aim else "")
 
     bias, bits = np.array(
-        [row for protocol in FIGURE_1 for seed in seeds for row in errors(protocol, seed)]
+        [pair for protocol in FIGURE_1 for seed in seeds for pair in errors(protocol, seed)]
     ).T
-    print(
-        "\n| Rounds | Bias off by more than 1/12 | Worst error of the bias | Worst factor off in the count |"
-    )
-    print("|--:|--:|--:|--:|")
-    print(f"| {len(bias)} | {(bias > 1 / 12).sum()} | {bias.max():.3f} | {2 ** bits.max():.2f} |")
+    print()
+    header("Rounds", "Bias off by more than 1/12", "Worst error of the bias", "Worst factor off in the count")
+    row(len(bias), (bias > 1 / 12).sum(), f"{bias.max():.3f}", f"{2 ** bits.max():.2f}")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,11 @@ def express(hypotheses: AnyClass, circuit: Circuit, conflicts: int | None = None
     return None if name is None else hypotheses.concept(name)
 
 
+def as_hypothesis(hypotheses: AnyClass, concepts: AnyClass, concept: Circuit) -> Circuit | None:
+    """`express` for a member of `concepts`, which needs no search where the two classes are one."""
+    return concept if hypotheses == concepts else express(hypotheses, concept)
+
+
 def transcribe(concepts: ConceptClass, circuit: Circuit) -> int | None:
     """A name read off the circuit with no search. None proves nothing."""
     if isinstance(concepts, Circuits):

@@ -15,7 +15,7 @@ from oraclelearn.cubes import Cube
 from oraclelearn.errors import InputError, Stopped
 from oraclelearn.learners.base import Hypothesis, Learner, Round
 from oraclelearn.learners.mistakes import Mistakes
-from oraclelearn.learners.stand_ins import Asking, has_eq, has_mem, value_at
+from oraclelearn.learners.stand_ins import Asking, has_mem, value_at
 from oraclelearn.teachers.oracle import Oracle
 from oraclesolvers.bits import ones, transpose
 from oraclesolvers.circuit import FALSE, Circuit
@@ -42,7 +42,7 @@ class CdnfLearner(Learner):
         complement: bool,
         relevant: int = -1,
     ) -> None:
-        if not (has_mem(oracle.protocol) and has_eq(oracle.protocol)):
+        if not (has_mem(oracle.protocol) and oracle.protocol.confirming):
             raise InputError(f"CDNF needs mem+eq or sub+sup, and the protocol is {oracle.protocol}")
         by_default = isinstance(concepts, ConceptClass) and oracle.protocol.hypotheses == concepts
         if not by_default and oracle.protocol.hypotheses != Unbounded(oracle.inputs, "circuit"):

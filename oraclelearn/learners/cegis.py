@@ -8,13 +8,12 @@ from oraclelearn.classes.base import AnyClass
 from oraclelearn.errors import InputError
 from oraclelearn.learners.base import Round
 from oraclelearn.learners.consistent import ConsistentLearner
-from oraclelearn.learners.stand_ins import has_eq
 from oraclelearn.teachers.oracle import Oracle
 
 
 class CegisLearner(ConsistentLearner):
     def __init__(self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator) -> None:
-        if not has_eq(oracle.protocol):
+        if not oracle.protocol.confirming:
             raise InputError(f"the cegis learner needs eq or sub+sup, not {oracle.protocol}")
         super().__init__(concepts, oracle, rng)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from oraclelearn.classes.base import AnyClass
-from oraclelearn.classes.representation import express
+from oraclelearn.classes.representation import as_hypothesis
 from oraclelearn.classes.sizes import sizes
 from oraclelearn.errors import InputError, NotInClass
 from oraclelearn.learners.base import Hypothesis, Learner
@@ -37,8 +37,7 @@ class ConsistentLearner(Learner):
         return self._guess
 
     def _is_accepted(self, guess: Hypothesis) -> Asking[bool]:
-        hypotheses = self.oracle.protocol.hypotheses
-        circuit = guess.circuit if hypotheses == self.concepts else express(hypotheses, guess.circuit)
+        circuit = as_hypothesis(self.oracle.protocol.hypotheses, self.concepts, guess.circuit)
         if circuit is None:
             raise InputError("this learner needs a hypothesis class that holds every concept")
         return (yield from counterexample(self.oracle, circuit)) is None

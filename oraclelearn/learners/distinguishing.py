@@ -10,7 +10,7 @@ from oraclelearn.cubes import Cube, cover_circuit
 from oraclelearn.errors import InputError
 from oraclelearn.learners.base import Round
 from oraclelearn.learners.consistent import ConsistentLearner
-from oraclelearn.learners.stand_ins import Asking, has_eq, has_mem, value_at
+from oraclelearn.learners.stand_ins import Asking, has_mem, value_at
 from oraclelearn.protocols import MEM, SUB
 from oraclelearn.teachers.oracle import Oracle
 from oraclesolvers.sat import difference
@@ -22,7 +22,7 @@ class DistinguishingLearner(ConsistentLearner):
     def __init__(self, concepts: AnyClass, oracle: Oracle, rng: np.random.Generator) -> None:
         if not has_mem(oracle.protocol):
             raise InputError(f"the distinguishing learner needs mem, sub or sup, not {oracle.protocol}")
-        if isinstance(concepts, Unbounded) and not has_eq(oracle.protocol):
+        if isinstance(concepts, Unbounded) and not oracle.protocol.confirming:
             raise InputError("with no size given, the distinguishing learner also needs eq or sub+sup")
         super().__init__(concepts, oracle, rng)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from oraclelearn.classes.base import ConceptClass
-from oraclelearn.classes.representation import express, find_name
+from oraclelearn.classes.representation import as_hypothesis, find_name
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.learners.base import Hypothesis, Learner, Round
 from oraclelearn.protocols import EQ, Query
@@ -65,9 +65,7 @@ class GeneralLearner(Learner):
         if EQ not in protocol or not due:
             return None
         concept = self.space.concepts.concept(name)
-        hypothesis = (
-            concept if protocol.hypotheses == self.space.concepts else express(protocol.hypotheses, concept)
-        )
+        hypothesis = as_hypothesis(protocol.hypotheses, self.space.concepts, concept)
         if hypothesis is None:
             return None
         return Choice(Query(EQ, hypothesis=hypothesis), min(bias, 1 - bias), name)

@@ -17,10 +17,6 @@ def has_mem(protocol: Protocol) -> bool:
     return any(query_type in protocol for query_type in (MEM, SUB, SUP))
 
 
-def has_eq(protocol: Protocol) -> bool:
-    return bool(protocol.confirming)
-
-
 def value_at(oracle: Oracle, x: int) -> Asking[bool]:
     if x not in oracle.evidence.value_at:
         if MEM in oracle.protocol:

@@ -10,7 +10,7 @@ import numpy as np
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.classes.junta import Junta
 from oraclelearn.classes.names import rough_bits
-from oraclelearn.classes.representation import express
+from oraclelearn.classes.representation import as_hypothesis
 from oraclelearn.errors import NotInClass, Undecided
 from oraclelearn.evidence import Evidence
 from oraclelearn.protocols import EQ, MEM, Protocol, Query
@@ -173,8 +173,7 @@ class SampleSpace(VersionSpace):
         """The queries that still need a "yes" for the concept to be accepted, if the protocol has such."""
         if not self.protocol.confirming:
             return None
-        hypotheses = self.protocol.hypotheses
-        hypothesis = concept if hypotheses == self.concepts else express(hypotheses, concept)
+        hypothesis = as_hypothesis(self.protocol.hypotheses, self.concepts, concept)
         if hypothesis is None:
             return None
         return [
