@@ -1,5 +1,6 @@
 """From a learner's last hypothesis to the formula that is shown."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,13 +10,18 @@ from oraclelearn.domain.terms import prime_terms, term_of, terms_circuit, terms_
 from oraclelearn.errors import Undecided
 from oraclelearn.formula import circuit_formula, cover_formula
 from oraclelearn.learners.base import Hypothesis
+from oraclelearn.learners.structure.diagram import Library
 from oraclelearn.logic.cubes import Cube, cover_circuit
+from oraclelearn.logic.diagrams import reading_order
+from oraclelearn.logic.shrinking import shrunk
 from oraclelearn.observations import Observations
-from oraclelearn.session.outcome import Output
+from oraclelearn.session.outcome import Output, Status
 from oraclesolvers.circuit import Circuit
-from oraclesolvers.graph import build
+from oraclesolvers.graph import build, output_of
+from oraclesolvers.limits import seconds_left, time_limit
 
 MOST_TERMS, MOST_NARROW_TERMS = 300, 2000
+LEAST_WORK, WORK_A_ROW = 200_000_000, 15_000  # of shrinking: about a tenth of what learning takes
 
 
 def testable(observations: Observations) -> Circuit:
@@ -45,6 +51,34 @@ def tidied(output: Output, concepts: AnyClass, observations: Observations) -> Ou
     with suppress(Undecided):
         return _reduced(output, concepts, observations)
     return output
+
+
+def shrunk_together(
+    outputs: Mapping[int, Output], concepts: AnyClass, library: Library, rows: int
+) -> dict[int, Output]:
+    """Where structure was sought, the finished outputs as parts of one small circuit."""
+    if not isinstance(concepts, Unbounded) or concepts.form == "cnf":
+        return {}
+    circuits = {j: out.circuit for j, out in outputs.items() if out.circuit and out.status != Status.STOPPED}
+    is_two_level = {j: outputs[j].cover is not None or outputs[j].known_terms is not None for j in circuits}
+    if not circuits or (all(is_two_level.values()) and not library.diagrams.outputs):
+        return {}
+    whole = build(concepts.inputs, lambda graph, x: [graph.apply(one, x)[0] for one in circuits.values()])
+    with time_limit(seconds_left() / 2):
+        small = shrunk(whole, LEAST_WORK + WORK_A_ROW * rows, library.diagrams.order)
+    if small is whole:
+        return {}
+    found = {j: replace(outputs[j], circuit=output_of(small, place)) for place, j in enumerate(circuits)}
+    return {j: out if is_two_level[j] else _reworded(out, circuits[j]) for j, out in found.items()}
+
+
+def _reworded(output: Output, old: Circuit) -> Output:
+    """A shared gate may bring in inputs that do not matter to this output. Its formula is spared those."""
+    assert output.circuit and output.formula
+    if not set(reading_order(output.circuit)) <= set(reading_order(old)):
+        return output
+    formula = circuit_formula(output.circuit, output.domain.bit_names)
+    return replace(output, formula=min(output.formula, formula, key=len))
 
 
 def _most_terms(circuit: Circuit) -> int:
