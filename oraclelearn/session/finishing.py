@@ -54,7 +54,7 @@ def tidied(output: Output, concepts: AnyClass, observations: Observations) -> Ou
 
 
 def shrunk_together(
-    outputs: Mapping[int, Output], concepts: AnyClass, library: Library, rows: int
+    outputs: Mapping[int, Output], concepts: AnyClass, library: Library, observations: Observations
 ) -> dict[int, Output]:
     """Where structure was sought, the finished outputs as parts of one small circuit."""
     if not isinstance(concepts, Unbounded) or concepts.form == "cnf":
@@ -65,7 +65,7 @@ def shrunk_together(
         return {}
     whole = build(concepts.inputs, lambda graph, x: [graph.apply(one, x)[0] for one in circuits.values()])
     with time_limit(seconds_left() / 2):
-        small = shrunk(whole, LEAST_WORK + WORK_A_ROW * rows, library.diagrams.order)
+        small = shrunk(whole, LEAST_WORK + WORK_A_ROW * len(observations.rows), library.diagrams.order)
     if small is whole:
         return {}
     found = {j: replace(outputs[j], circuit=output_of(small, place)) for place, j in enumerate(circuits)}

@@ -118,7 +118,8 @@ class Plan:
                 if (yield from self.tests.counterexample(self.circuits(untested))) is None:
                     self._set(untested, Status.TESTED, self.tests.guarantee)
             elif not (yield from self._check()):
-                return
+                break
+        self.outputs |= finishing.shrunk_together(self.outputs, self.concepts, self._library, observations)
 
     def _learn(self, group: Group) -> Asking[None]:
         self.runs.output = group[0]

@@ -6,7 +6,7 @@ from oraclelearn.logic.diagrams import reading_order
 from oraclelearn.logic.shrinking.functions import USED, Functions, new_functions
 from oraclelearn.logic.shrinking.moves import is_crowded, new_search, walk
 from oraclelearn.logic.shrinking.network import SIZE, WORK, circuit_of, new_network, refresh, snapshot
-from oraclesolvers.circuit import Circuit
+from oraclesolvers.circuit import FALSE, Circuit
 from oraclesolvers.graph import Graph, build
 from oraclesolvers.limits import seconds_left
 
@@ -32,18 +32,42 @@ def shrunk(circuit: Circuit, work: int, order: Sequence[int] = ()) -> Circuit:
     )
     hinted = tuple(dict.fromkeys(place[i] for i in (*order, *used) if i in place))
     options = [new_functions(one, 2 * MAX_NODES) for one in dict.fromkeys([hinted, tuple(place.values())])]
-    fitting = [functions for functions in options if refresh(new_network(dense, 1), functions)]
-    if not fitting:
+    net = new_network(dense, 1)
+    if not (fitting := [functions for functions in options if refresh(net, functions)]):
         return circuit
     functions = min(fitting, key=lambda functions: functions.counts[USED])
-    best = _smallest(dense, functions, work)
+    starts = [(dense, functions), *((start, one) for one in fitting if (start := _selectors(dense, one)))]
+    walked = (_smallest(*start, work // len(starts)) for start in starts)
+    best = min(walked, key=lambda one: len(one.gates))
     if len(best.gates) >= len(circuit.gates) or not _is_confirmed(dense, best, functions):
         return circuit
     return build(circuit.inputs, lambda graph, x: graph.apply(best, [x[i] for i in used]))
 
 
+def _selectors(circuit: Circuit, functions: Functions) -> Circuit | None:
+    """The outputs' diagram as a circuit, if that is sure to halve the gates. It shares what DNFs repeat."""
+    refresh(net := new_network(circuit, 1), functions)
+    roots = (net.function[net.outputs >> 1] ^ net.outputs & 1).tolist()
+    seen, stack = {0}, [root >> 1 for root in roots]
+    while stack:
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            stack += (functions.nodes[node, 1:3] >> 1).tolist()
+        if 6 * len(seen) > len(circuit.gates):
+            return None
+
+    def define(graph: Graph, x: list[int]) -> list[int]:
+        copy = {0: FALSE}
+        for node in sorted(seen)[1:]:  # each was made after its branches
+            level, low, high, _ = functions.nodes[node].tolist()
+            copy[node] = graph.mux(x[functions.order[level] - 1], copy[high >> 1] ^ high & 1, copy[low >> 1])
+        return [copy[root >> 1] ^ root & 1 for root in roots]
+
+    return build(circuit.inputs, define)
+
+
 def _smallest(circuit: Circuit, functions: Functions, work: int) -> Circuit:
-    net = new_network(circuit, min(MOST_WORDS, len(circuit.gates) // 8, 1 << max(circuit.inputs - 4, 0)))
+    net = new_network(circuit, min(MOST_WORDS, len(circuit.gates) // 8 + 4, 1 << max(circuit.inputs - 4, 0)))
     search, counts, fits = new_search(net), net.counts, refresh(net, functions)
     best, last_gain = snapshot(net), 0
     while fits and seconds_left() and counts[SIZE] > circuit.inputs + 1:
