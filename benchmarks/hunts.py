@@ -16,13 +16,13 @@ FIRST_SEED = 100
 Case = tuple[Callable[..., Any], Any, dict[str, list[dict[str, list[Any]]]]]  # box, inputs, causes by label
 
 
-def _on(*flags: int) -> dict[str, list[Any]]:
+def on(*flags: int) -> dict[str, list[Any]]:
     return {f"x{i}": [True] for i in flags}
 
 
 def flags(count: int, rng: random.Random) -> Case:
     a, b, c = rng.sample(range(count), 3)
-    return lambda x: x[a] and (x[b] or x[c]), count, {"f": [_on(a, b), _on(a, c)]}
+    return lambda x: x[a] and (x[b] or x[c]), count, {"f": [on(a, b), on(a, c)]}
 
 
 def values(count: int, rng: random.Random) -> Case:
@@ -33,18 +33,18 @@ def values(count: int, rng: random.Random) -> Case:
     return (
         lambda c: c["size"] >= least and c["x3"],
         inputs,
-        {"f": [{"size": [*range(least, count)]} | _on(3)]},
+        {"f": [{"size": [*range(least, count)]} | on(3)]},
     )
 
 
 def any_among_500(count: int, rng: random.Random) -> Case:
     chosen = rng.sample(range(500), count)
-    return lambda x: any(x[i] for i in chosen), 500, {"f": list(map(_on, chosen))}
+    return lambda x: any(x[i] for i in chosen), 500, {"f": list(map(on, chosen))}
 
 
 def lone_flag_among_invalid_mixes(count: int, rng: random.Random) -> Case:
     lone, *rivals = rng.sample(range(count), 11)
-    return lambda x: SKIP if x[lone] and any(x[i] for i in rivals) else x[lone], count, {"f": [_on(lone)]}
+    return lambda x: SKIP if x[lone] and any(x[i] for i in rivals) else x[lone], count, {"f": [on(lone)]}
 
 
 def labels(count: int, rng: random.Random) -> Case:
@@ -57,7 +57,7 @@ CASES = [(flags, 1000), (flags, 10_000), (values, 100), (values, 1000), (any_amo
 CASES += [(lone_flag_among_invalid_mixes, 40), (labels, 100), (labels, 1000)]
 
 
-def _is_exact(got: dict[str, Any], wanted: dict[str, Any]) -> bool:
+def is_exact(got: dict[str, Any], wanted: dict[str, Any]) -> bool:
     return got.keys() == wanted.keys() and all(
         len(got[label]) == len(causes) and all(cause in got[label] for cause in causes)
         for label, causes in wanted.items()
@@ -79,7 +79,7 @@ def main(full: bool) -> None:
         for seed in seeds:
             box, inputs, wanted = make(count, random.Random(seed))
             result = learn(box, inputs=inputs, seed=seed)
-            exact += _is_exact({output.label: output.causes for output in result}, wanted)
+            exact += is_exact({output.label: output.causes for output in result}, wanted)
             runs += result.queries.total + result.checks.total
         seconds = (time.process_time() - start) / len(seeds)
         name = f"{make.__name__.replace('_', ' ')}: {count:,}"

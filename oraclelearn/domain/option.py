@@ -50,7 +50,7 @@ class Option:
         listed = sorted(values) if all(isinstance(value, Real) for value in values) else values
         return cls(str(name), tuple(listed), listed.index(values[0]))
 
-    @property
+    @cached_property
     def is_flag(self) -> bool:
         return len(self.values) == 2 and self.values[0] is False and self.values[1] is True
 

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, compress
@@ -19,8 +19,8 @@ from oraclelearn.formats import names
 from oraclelearn.formats.expression import parse_expression
 from oraclelearn.formats.text import MAX_PORTS
 from oraclelearn.formula import split_comparison
-from oraclesolvers.bits import from_matrix, literals_for, ones, pack, to_matrix, to_text
-from oraclesolvers.circuit import TRUE, Circuit
+from oraclesolvers.bits import from_matrix, literals_for, pack, to_matrix, to_text
+from oraclesolvers.circuit import AND, TRUE, Circuit
 from oraclesolvers.graph import Graph, build
 from oraclesolvers.sat import CircuitSolver, satisfy
 
@@ -124,7 +124,8 @@ class Domain:
         return self.allowed.outputs == (TRUE,)
 
     def allows(self, x: int) -> bool:
-        return self.is_free or bool(self.allowed(x))
+        is_code = self.is_flags or (not x >> self.bits and self.points(self.levels([x])) == [x])
+        return is_code and (self.valid is None or bool(self.valid(x)))
 
     def confined(self, circuit: Circuit) -> Circuit:
         """The circuit, made 0 outside the domain."""
@@ -184,6 +185,8 @@ class Domain:
         return from_matrix(np.where(ordered, levels[:, owner] > place, levels[:, owner] == place))
 
     def levels(self, points: Sequence[int]) -> Levels:
+        if self.is_flags:
+            return to_matrix(points, self.bits).astype(np.int64)
         _, place, ordered = self.layout
         totals = np.zeros((len(points), self.bits + 1), np.int64)
         np.cumsum(to_matrix(points, self.bits) * np.where(ordered, 1, place), axis=1, out=totals[:, 1:])
@@ -192,16 +195,21 @@ class Domain:
     def values(self, x: int) -> list[Any]:
         if self.is_flags:
             return [bit == "1" for bit in to_text(x, self.bits)]
-        return [option.values[at] for option, at in zip(self.options, self.levels([x])[0], strict=True)]
+        levels = self.levels([x])[0].tolist()
+        return [option.values[at] for option, at in zip(self.options, levels, strict=True)]
 
     def configuration(self, x: int) -> dict[str, Any]:
         return dict(zip(self.names, self.values(x), strict=True))
 
-    def changes(self, x: int) -> dict[str, Any]:
-        """The options that are not at their defaults, with values that JSON can hold."""
+    def moved(self, x: int) -> Iterator[tuple[int, int]]:
+        """The options that are not at their defaults, with their levels."""
         (levels,) = self.levels([x])
-        changed = np.flatnonzero(levels != self.defaults)
-        return {self.names[i]: plain(self.options[i].values[levels[i]]) for i in changed}
+        options = np.flatnonzero(levels != self.defaults)
+        return zip(options.tolist(), levels[options].tolist(), strict=True)
+
+    def changes(self, x: int) -> dict[str, Any]:
+        """The same by name, with values that JSON can hold."""
+        return {self.names[i]: plain(self.options[i].values[level]) for i, level in self.moved(x)}
 
     def point(self, configuration: Any, whole: bool = False) -> int:
         """From a mapping. Unless it has to be `whole`, options that it leaves out have their defaults."""
@@ -246,24 +254,47 @@ class Domain:
         points = self.points((self.defaults + moved * steps) % self.sizes)
         return [self.nearest(x, rng) for x in points]
 
+    def apart(self, each: bool = True) -> Iterator[tuple[list[int], "Domain"]]:
+        """The options that each constraint speaks of, or that they all do, and the domain of those alone."""
+        graph = Graph()
+        x = graph.inputs(self.bits)
+        waiting, seen = graph.apply(self.valid, x) if self.valid else [], set()
+        while waiting:
+            if (root := waiting.pop()) in seen:
+                continue
+            seen.add(root)
+            if each and not root & 1 and (gate := graph.nodes[root >> 1]) and gate[0] == AND:
+                waiting += gate[1:]
+            elif options := sorted({int(self.layout[0][bit // 2 - 1]) for bit in graph.support([root])}):
+                valid = graph.extract([bit for i in options for bit in self._own(x, i)], [root])
+                yield options, Domain(tuple(self.options[i] for i in options), valid)
+
     @cached_property
+    def _bound(self) -> tuple[list[int], "Domain"]:
+        return next(self.apart(each=False), ([], Domain(())))
+
+    @property
     def constrained(self) -> list[int]:
         """The options that the constraints speak of."""
-        graph = Graph()
-        roots = graph.apply(self.valid, graph.inputs(self.bits)) if self.valid else []
-        return sorted({int(self.layout[0][literal // 2 - 1]) for literal in graph.support(roots)})
+        return self._bound[0]
 
     def nearest(self, x: int, rng: np.random.Generator) -> int:
         """A valid configuration that keeps as many of a point's values as it can, in a random order."""
         if self.valid is None or self.valid(x):
             return x
-        graph = Graph()
-        bits, solver = graph.inputs(self.bits), CircuitSolver(graph)
-        solver.require(graph.apply(self.allowed, bits)[0])
-        wanted, kept = literals_for(bits, x), list[int]()
-        bound = set(self.constrained)
-        for option in rng.permutation(self.constrained):
-            if solver.solve([*kept, *self._own(wanted, option)]):
-                kept += self._own(wanted, option)
-        solver.solve([*kept, *(wanted[i] for i in ones(pack(o not in bound for o in self.layout[0])))])
-        return solver.value(bits)
+        graph, (options, part), levels = Graph(), self._bound, self.levels([x])
+        bits, solver = graph.inputs(part.bits), CircuitSolver(graph)
+        solver.require(graph.apply(part.allowed, bits)[0])
+        wanted = literals_for(bits, part.points(levels[:, options])[0])
+        blocks = [rng.permutation(len(options)).tolist()]
+        while blocks:  # as if one by one, but most are kept many at a time
+            block = blocks.pop()
+            literals = [literal for i in block for literal in part._own(wanted, i)]
+            if solver.solve(literals):
+                for literal in literals:
+                    solver.require(literal)
+            elif half := len(block) // 2:
+                blocks += block[half:], block[:half]
+        solver.solve()
+        levels[:, options] = part.levels([solver.value(bits)])
+        return self.points(levels)[0]

@@ -1,6 +1,7 @@
 """Terms over options, whose literals are sets of values. A DNF of them is a list of causes."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from oraclelearn.domain.space import Domain
@@ -84,6 +85,17 @@ def prime_terms(domain: Domain, function: Circuit, care: Circuit, seeds: Iterabl
         ):
             del found[term]
     return sorted(found, key=lambda term: [(i, -levels) for i, levels in term])
+
+
+def invalid_terms(domain: Domain) -> list[Term]:
+    """Where each constraint is broken, unless that takes too many terms."""
+    found: set[Term] = set()
+    for options, part in domain.apart():
+        assert part.valid
+        with suppress(Stopped):
+            terms = prime_terms(part, ~part.valid, Domain(part.options).allowed)
+            found.update(tuple((options[i], levels) for i, levels in term) for term in terms)
+    return sorted(found)
 
 
 def _beyond(level: int, kept: int, numeric: bool) -> int:

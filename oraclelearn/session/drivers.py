@@ -18,6 +18,8 @@ from oraclelearn.teachers.base import MAX_JOBS, Teacher
 from oraclelearn.teachers.errands import Parcel, Reply, run_errand
 from oraclesolvers.limits import check_time, patience
 
+WORK_AT_RISK = 0.05  # seconds of runs that a power cut may lose, so that quick ones do not wait for the disk
+
 
 @contextmanager
 def workers(
@@ -47,6 +49,7 @@ def workers(
 
 
 def answer_in_turn(session: Exchange, teacher: Teacher) -> None:
+    session.sync_interval = WORK_AT_RISK  # one after another, answers that came so soon cost no more
     while requests := session.requests(teacher.batch):
         runs: dict[int, list[Request]] = defaultdict(list)
         for request in requests:

@@ -46,6 +46,7 @@ class Exchange:
         self._checks: Counter[str] = Counter()
         self._asked = self._replayed = 0
         self._from_journal: list[int] = []  # rows
+        self.sync_interval, self._synced = 0.0, -math.inf  # seconds
         self._journal, self._replaying = None, settings.journal is not None
         if settings.journal is not None:
             self._journal = Journal(
@@ -82,7 +83,8 @@ class Exchange:
         left = None if timeout is None else self._start + timeout - time.perf_counter()
         try:
             with using_backend(self.settings.solver), time_limit(left):
-                self.sync()
+                if time.perf_counter() - self._synced >= self.sync_interval:
+                    self.sync()
                 while not self.stop and (len(found) < most or not most) and (request := self._peek()):
                     check_time()
                     if not request.check and self._asked >= budget:
@@ -247,6 +249,7 @@ class Exchange:
         try:
             if self._journal:
                 self._journal.file.sync()
+                self._synced = time.perf_counter()
         except Stopped as error:
             self.stop = error
 

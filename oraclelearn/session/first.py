@@ -28,6 +28,7 @@ MOST_RUNS = 300  # of one configuration
 LONG_STREAK = 8  # passes in a row, after which the witness is run again
 ODD_PASSES = 3  # that are run again
 WARY_REPEATS = 4  # of the witness, on a box that seems steady
+LUCK = 0.004  # the odds, for each option of the result, that only missed failures keep it
 FLAKY_FAILURES = 4  # of the first configuration that failed, and of the witness
 START_SHARE = 20  # on a flaky box, one run in so many repeats that first configuration
 CONTRAST = 20  # failures of the first, if the defaults seem to fail too
@@ -183,8 +184,8 @@ class First:
         elif self.may_be_flaky and self.settings.check:
             few_failures = 2 * tallies.failures.total() < tallies.passes.total()  # half should have failed
             wanted += [witness] * (runs[witness] <= (WARY_REPEATS if few_failures else 1))
-            if all(runs[one] == 1 for one in neighbours):
-                wanted += filter(shrinking.rests_on_one_run, neighbours)
+            lucky = [one for one in neighbours if shrinking.odds_of_luck(one) > LUCK]
+            wanted += [witness] if len(lucky) > WARY_REPEATS else lucky  # one more failure speaks for all
         return wanted[0] if wanted else None
 
     def report(self) -> None:
@@ -196,9 +197,7 @@ class First:
             status, note = Status.STOPPED, "it fails, but may not be minimal"
             if self._ended:
                 status, note = Status.FOUND, "probably " * tallies.is_flaky + MINIMAL
-            (levels,) = domain.levels([witness ^ self.origin])
-            changed = np.flatnonzero(levels != domain.defaults).tolist()
-            terms = [tuple((i, 1 << int(levels[i])) for i in changed)]
+            terms = [tuple((i, 1 << level) for i, level in domain.moved(witness ^ self.origin))]
             formula, circuit = terms_formula(domain, terms), terms_circuit(domain, terms)
             output = replace(
                 output, status=status, note=note, formula=formula, circuit=circuit, known_terms=terms

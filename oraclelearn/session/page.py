@@ -9,7 +9,7 @@ from oraclelearn.session.causes_text import ending_text, printable
 from oraclelearn.session.display import as_text
 from oraclelearn.session.outcome import Findings
 
-MOST_ROWS, MOST_VALUES = 2000, 20
+MOST_ROWS, MOST_CHARACTERS, MOST_VALUES = 2000, 1_000_000, 20  # of one table, and of one option
 
 
 def write_page(path: str | Path, result: Findings) -> None:
@@ -21,21 +21,27 @@ def _blocks(result: Findings) -> Iterator[Block]:
     yield Code(as_text(result))
     if result.invocation and result.criterion is None:
         yield "A run fails if its exit status is neither 0 nor 125, which means that it cannot be tested."
-    options = [
+    options = (
         {
             "option": option.name,
             "default": _text([option.values[option.default]]),
             "values": _text(option.values),
         }
         for option in result.domain.options
-    ]
-    runs = [
-        _run(result, x, values) for x, values in sorted(result.answers.items(), key=lambda run: not run[1])
-    ]
-    for title, rows in (("Options", options), ("Configurations that gave an answer", runs)):
-        yield from (Heading(title), rows[:MOST_ROWS] or "None.")
-        if len(rows) > MOST_ROWS:
-            yield f"And {len(rows) - MOST_ROWS:,} more."
+    )
+    runs = (_run(result, *run) for run in sorted(result.answers.items(), key=lambda run: not run[1]))
+    yield from _table("Options", options, len(result.domain.options))
+    yield from _table("Configurations that gave an answer", runs, len(result.answers))
+
+
+def _table(title: str, rows: Iterator[dict[str, str]], count: int) -> Iterator[Block]:
+    shown, size = [], 0
+    while len(shown) < MOST_ROWS and size < MOST_CHARACTERS and (row := next(rows, None)):
+        shown.append(row)
+        size += sum(map(len, row.values()))
+    yield from (Heading(title), shown or "None.")
+    if count > len(shown):
+        yield f"And {count - len(shown):,} more."
 
 
 def _text(values: Sequence[object]) -> str:

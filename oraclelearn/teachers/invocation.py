@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from operator import getitem
 from typing import Any
-
-import numpy as np
 
 from oraclelearn.domain import Domain
 from oraclelearn.errors import InputError
@@ -41,12 +40,17 @@ class Invocation:
                 raise InputError(f"the command has {{{name}}}, but the option is called {meant[0]}")
 
     def text(self, option: int, level: int) -> str:
-        own = self.domain.options[option]
-        value = own.values[level]
-        return own.name * value if own.is_flag else "" if value is None else str(value)
+        return self._texts[option][level]
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        return [
+            ["", own.name] if own.is_flag else ["" if value is None else str(value) for value in own.values]
+            for own in self.domain.options
+        ]
 
     def words(self, x: int, job: int = 0, folder: str = "") -> list[str]:
-        texts = [self.text(*setting) for setting in enumerate(self.domain.levels([x])[0].tolist())]
+        texts = list(map(getitem, self._texts, self.domain.levels([x])[0].tolist()))
         fillings = {"job": str(job), "tmp": folder} | {self.domain.names[i]: texts[i] for i in self._placed}
         words: list[str] = []
         for word in self._command:
@@ -64,8 +68,7 @@ class Invocation:
 
     def show(self, x: int) -> str:
         """The settings that are not defaults, as `read` takes them."""
-        (levels,) = self.domain.levels([x])
-        changed = [self.spelt(int(i), int(levels[i])) for i in np.flatnonzero(levels != self.domain.defaults)]
+        changed = [self.spelt(*setting) for setting in self.domain.moved(x)]
         return shlex.join(changed) or ("(no flags)" if self.domain.is_flags else "(the defaults)")
 
     def spelt(self, option: int, level: int) -> str:

@@ -19,6 +19,7 @@ from oraclelearn import (
     learn,
     parse_expression,
 )
+from oraclelearn.session import drivers
 
 RULE = "(x0 & ~x3) | x5"
 
@@ -217,9 +218,18 @@ def test_a_mended_script_is_noticed_on_resuming(script, journal, tmp_path, mende
 def test_a_new_journal_is_private_and_its_folder_is_synced(journal, monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda handle: synced.append(os.fstat(handle).st_ino))
+    monkeypatch.setattr(drivers, "WORK_AT_RISK", 0)
     Box().learn(journal, max_queries=3)
     assert stat.S_IMODE(journal.stat().st_mode) == 0o600
     assert synced == [journal.parent.stat().st_ino] + [journal.stat().st_ino] * 3
+
+
+def test_quick_runs_share_a_sync_and_the_last_is_synced_too(journal, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(os, "fsync", lambda _handle: sizes.append(journal.stat().st_size))
+    monkeypatch.setattr(drivers, "WORK_AT_RISK", 1000)
+    Box().learn(journal, max_queries=9)
+    assert sizes == [0, journal.stat().st_size]
 
 
 def test_a_full_disk_names_the_journal_and_shows_the_best_guess(script, journal):

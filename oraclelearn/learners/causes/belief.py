@@ -9,6 +9,7 @@ from oraclelearn.learners.causes.formula_moves import UNCOVERED_ONE, improve, si
 from oraclelearn.learners.causes.literals import FALSE, MAX_WIDTH, Cubes, Literals, digests, no_cubes
 from oraclelearn.learners.causes.prior import FALSE_PRIOR, FALSE_RATES, MISS_PRIOR, MISS_RATES, Urn
 from oraclelearn.learners.causes.term_moves import Answers, Job, Work
+from oraclelearn.observations import as_integer
 from oraclesolvers.limits import check_time
 
 MAX_TERMS = 64
@@ -28,6 +29,7 @@ def work_for(literals: Literals, rng: Any) -> Work:
         np.zeros((3, words), np.int64),
         np.zeros(count),
         np.zeros(literals.table.sets.shape[1], bool),
+        np.zeros((64, 64)),
     )
 
 
@@ -112,6 +114,11 @@ class Belief:
         """The numbers of 1s and 0s inside the leader, and of 1s and 0s outside it."""
         inside, (ones, zeros, _) = self.inside(), self.answers
         return count_rows(np.array([ones & inside, zeros & inside, ones & ~inside, zeros & ~inside])).tolist()
+
+    def last_misfit(self) -> int:
+        """The row, or -1."""
+        inside, (ones, zeros, _) = self.inside(), self.answers
+        return as_integer(zeros & inside | ones & ~inside).bit_length() - 1
 
     def record(self) -> Record:
         gates, (ones, zeros, _) = self.gates(), self.answers

@@ -1,14 +1,12 @@
 """The beliefs about all outputs, kept up with the observations."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from oraclelearn.domain.space import Levels
-from oraclelearn.domain.terms import prime_terms
-from oraclelearn.errors import Stopped
+from oraclelearn.domain.terms import invalid_terms
 from oraclelearn.learners.causes.belief import MAX_TERMS, Belief, work_for
 from oraclelearn.learners.causes.design import SKIPS
 from oraclelearn.learners.causes.edits import ALONE, SEVERAL, Edits
@@ -21,6 +19,8 @@ GATES = ALONE + MAX_TERMS  # numbers for each belief
 UNSEEN = 1  # the belief about a label that no run has shown yet
 FIRST_OUTPUT = 2
 CREDIT, ALLOWANCE = 30_000.0, 25.0  # for updates, in about milliseconds: at first, and for each run
+MOST_OPEN = 48  # beliefs; the others wait, and are mostly settled by the runs made for these
+ONE_BY_ONE = 256  # new rows; after more, it is quicker to draw new edits than to weigh the old
 
 
 class Beliefs:
@@ -41,11 +41,7 @@ class Beliefs:
         self._flaky = 0  # a bit for each output
         self._flaky_skips, self._ignored = False, 0  # a bit for each row
         self.last_surprise = 0  # the number of rows then
-        self.invalid, domain = no_cubes(0), observations.domain
-        if domain.valid:
-            with suppress(Stopped):  # runs are moved into the domain anyway
-                codes = type(domain)(domain.options).allowed
-                self.invalid = self.literals.cubes(prime_terms(domain, ~domain.valid, codes))
+        self.invalid = self.literals.cubes(invalid_terms(observations.domain))
         self.shared = Shared(self.literals.table.base, no_cubes(0))
         self.leading: Edits = Edits.joined()  # the leaders' terms, with their gates
 
@@ -67,25 +63,31 @@ class Beliefs:
         self.all += [Belief(literals, size) for _ in range(FIRST_OUTPUT + len(outputs) - old)]
         rows = observations.rows[literals.rows :]
         surprised = dict.fromkeys(range(old, len(self.all)), max(0, len(observations.rows) - 1))
-        for row, levels in zip(rows, observations.domain.levels([row.x for row in rows]), strict=True):
-            surprised |= dict.fromkeys(self._add(row, levels), literals.rows - 1)
         if not (rows or surprised):
             return
+        first = literals.rows
+        literals.add_rows([row.x for row in rows])
+        for place, row in enumerate(rows, first):
+            if self._compare(row, place):
+                surprised |= dict.fromkeys(range(len(self.all)), place)
+            if len(rows) <= ONE_BY_ONE and row.source is not Source.DEDUCED:
+                surprised |= dict.fromkeys(self._weigh_edits(row, literals.levels[place]), place)
         for j, answers in enumerate(self._answers()):
             if answers.steady != self.all[j].answers.steady:
                 surprised.setdefault(j, literals.rows - 1)
                 self.forget_edits({j})
             self.all[j].answers = answers
+        if len(rows) > ONE_BY_ONE:
+            self.forget_edits(self.drawn)
+            surprised |= {j: last for j, one in enumerate(self.all) if (last := one.last_misfit()) >= first}
         self.behind |= surprised
         self.think(len(rows))
 
-    def _add(self, row: Row, levels: Levels) -> list[int]:
-        """Returns the beliefs that it goes against."""
-        true, place = self.literals.add_row(levels), self.literals.rows - 1
+    def _compare(self, row: Row, place: int) -> bool:
+        """With the other rows at its point. Returns whether it overrules a given example."""
         same, withdrawn = self.observations.rows_at[row.x], False
         if row.source is Source.DEDUCED:
             self._ignored |= 1 << place
-            return []
         for other in same if row.source is Source.RUN and len(same) > 1 else ():
             if other.source is Source.RUN:
                 self._flaky |= (other.values ^ row.values) & other.tells & row.tells
@@ -93,6 +95,11 @@ class Beliefs:
             elif other.source is Source.GIVEN:
                 self._ignored |= 1 << self.observations.rows.index(other)
                 withdrawn = other.values != row.values
+        return withdrawn
+
+    def _weigh_edits(self, row: Row, levels: Levels) -> list[int]:
+        """Returns the beliefs that the row goes against."""
+        true = self.literals.holding(levels)
         seen = np.array([not row.tells, False, *(row.values >> j & 1 for j in self.outputs)], bool)
         gates, told = self.gates_at(true), np.arange(len(seen)) < (len(seen) if row.tells else 1)
         misfit = told & (seen == (gates == np.arange(len(seen)) * GATES))
@@ -100,7 +107,7 @@ class Beliefs:
         self.pool, self.held_out = (
             self.weighed(edits, true, gates, misfit) for edits in (self.pool, self.held_out)
         )
-        return np.flatnonzero(misfit | withdrawn).tolist()
+        return np.flatnonzero(misfit).tolist()
 
     def gates_at(self, true: Flags) -> Any:
         """For each belief, the gate that is open at a configuration."""
@@ -133,7 +140,7 @@ class Beliefs:
         return [Answers(rows & columns.skips, ran, not self._flaky_skips), unseen, *wanted]
 
     def think(self, new_rows: int = 0) -> None:
-        """Update the beliefs that are open or behind. Once credit is short, only a few, simplest first."""
+        """Update the beliefs that are open or behind. Of many, only some, the simplest first."""
         self._credit = min(self._credit + ALLOWANCE * new_rows, CREDIT)
         due = [
             j for j, one in enumerate(self.all) if (j in self.behind or one.is_open) and not one.is_outgrown
@@ -143,7 +150,7 @@ class Beliefs:
         surprised, self.behind = self.behind, {}
         for j in due:
             belief, latest = self.all[j], surprised.get(j, self.literals.rows - 1)
-            if self._credit < 0 and kept_open >= 2:
+            if kept_open >= (2 if self._credit < 0 else MOST_OPEN):
                 belief.is_open, self.behind[j] = False, latest
             elif len(belief.leader) or belief.answers.ones.any():
                 rounds = 1 + (j in surprised) + min(new_rows, 4) // 2

@@ -42,6 +42,7 @@ UNSEEN_ODDS = 3.0
 WITH_STRENGTH = np.array(
     [0, 0, 0, 0, 0.07, 0]
 )  # mixes take the place of further terms, but not of exceptions
+MANY = 200  # beliefs: enough to choose a run by while some are open, or to judge one afresh
 SEARCHES, STRENGTH_SEARCHES = 3, 24
 
 
@@ -72,7 +73,7 @@ class Chooser:
             check_time()
             focal = [j for j in live if beliefs.all[j].is_open and j not in spare]
             ready = [j for j in live if j not in beliefs.drawn and (j not in focal or self._strength)]
-            self._draw(ready + ([] if focal else stale), len(live))
+            self._draw(ready[: max(0, MANY - len(beliefs.drawn))] if focal else ready + stale, len(live))
             focus = focal[self._turn % len(focal)] if focal else None
             choice, parted = self._search(focus, failures)
             if focus is not None and parted < AGREED:
@@ -88,7 +89,7 @@ class Chooser:
                 return self.choose(worthless)
             if (failures := failures + 1) > 2:
                 return None
-            stale = sorted(beliefs.drawn)
+            stale = sorted(beliefs.drawn)[failures % (step := 1 + len(live) // MANY) :: step]
 
     def _matters(self, j: int) -> bool:
         beliefs = self._beliefs

@@ -210,7 +210,7 @@ def search(table: Table, stakes: Stakes, board: Board, start: Start, rng: Any) -
     """Leaves the board at a good run, and returns its worth."""
     order, stamps = np.arange(len(start.levels)), np.zeros(len(start.levels) + 1, np.int64)
     if start.cube[0] != FALSE:
-        enter(table, start.cube, start.barriers, start.gate, start.terms, start.levels, stamps, rng)
+        enter(table, start.cube, start.barriers, start.gate, start.terms, start.levels, stamps, True, rng)
     _go_to(table, stakes, board, start.levels)
     _walk(table, stakes, board, start.levels, start.walked, rng)
     return _climb(table, stakes, board, order, rng)

@@ -219,14 +219,17 @@ def other_values(table: Table, record: Record) -> Any:
 
 @subroutine
 def _escape(
-    table: Table, barriers: Any, gate: int, terms: int, point: Any, stamps: Any, stamp: int, rng: Any
+    table: Table, barriers: Any, gate: int, terms: int, point: Any, stamps: Any, whole: bool, rng: Any
 ) -> bool:
-    """Set further options so that no barrier holds. Those with only one way out go first."""
-    forced_only = True
+    """Set further options so that no barrier holds. Those with only one way out go first.
+
+    Unless `whole`, it passes over those with no option set, since they can be escaped as ever.
+    """
+    forced_only, stamp = True, stamps[-1]
     while True:
         changed = left = False
         for b in range(len(barriers)):
-            free, way = 0, TRUE
+            free, way, is_near = 0, TRUE, whole
             for i in range(MAX_WIDTH):
                 literal = barriers[b, i]
                 if literal == TRUE:
@@ -240,10 +243,14 @@ def _escape(
                 if stamps[table.option[literal]] != stamp:
                     free += 1
                     way = literal if free == 1 or uniform(rng) * free < 1 else way
+                else:
+                    is_near = True
             if free < 0 or b == gate - ALONE or (gate == SEVERAL and b < terms):
                 continue
             if free == 0:
                 return False
+            if free > 1 and not is_near:
+                continue
             if free == 1 or not forced_only:
                 point[table.option[way]], stamps[table.option[way]] = (
                     level_where(table, way, False, rng),
@@ -259,7 +266,15 @@ def _escape(
 
 @subroutine
 def enter(
-    table: Table, cube: Any, barriers: Any, gate: int, terms: int, point: Any, stamps: Any, rng: Any
+    table: Table,
+    cube: Any,
+    barriers: Any,
+    gate: int,
+    terms: int,
+    point: Any,
+    stamps: Any,
+    whole: bool,
+    rng: Any,
 ) -> bool:
     """Try to set options so that the cube holds, and no barrier but what the gate asks for.
 
@@ -274,7 +289,7 @@ def enter(
                 point[option], stamps[option] = level_where(table, cube[i], True, rng), stamps[-1]
         for i in range(width(cube)):
             fits = fits and holds(table, cube[i], point[table.option[cube[i]]])
-        if fits and _escape(table, barriers, gate, terms, point, stamps, stamps[-1], rng):
+        if fits and _escape(table, barriers, gate, terms, point, stamps, whole, rng):
             return True
     return False
 
@@ -285,5 +300,5 @@ def reachable(table: Table, edits: Edits, barriers: Any, terms: int, rng: Any) -
     point, stamps = np.zeros(len(table.sizes), np.int64), np.zeros(len(table.sizes) + 1, np.int64)
     found = np.zeros(len(edits.odds), np.bool_)
     for e in range(len(found)):
-        found[e] = enter(table, edits.cubes[e], barriers, edits.gates[e], terms, point, stamps, rng)
+        found[e] = enter(table, edits.cubes[e], barriers, edits.gates[e], terms, point, stamps, False, rng)
     return found

@@ -74,6 +74,13 @@ def _evidence(pure: int, stray: int) -> float:
 
 
 @subroutine
+def _parting(zeros: int, ones: int, lost_zeros: int, lost_ones: int) -> float:
+    if lost_zeros * ones < lost_ones * zeros:
+        return _evidence(ones, zeros) - 3
+    return _evidence(ones - lost_ones, zeros - lost_zeros) + _evidence(lost_zeros, lost_ones)
+
+
+@subroutine
 def _inherit(job: Job, terms: Any, t: int, row: int) -> None:
     """Start a term from the literals that a nearby one has at the row, or from nothing."""
     library, total, parent, size = job.shared.library, 0.12, -1, 0
@@ -100,18 +107,24 @@ def _narrow(job: Job, term: Any, row: int) -> bool:
     count, zeros, ones = gather(job, term, NO_SLOT)
     if zeros == 0 or width(term) == MAX_WIDTH:
         return False
-    best, total = -math.inf, 0.0
+    best, total, fits = -math.inf, 0.0, work.fits
+    for lost_zeros in range(min(zeros + 1, len(fits))):
+        for lost_ones in range(min(ones + 1, len(fits))):
+            fits[lost_zeros, lost_ones] = math.inf
     for literal in range(len(weights)):
         weights[literal] = -math.inf
         known = literal < len(table.option) - len(table.keys) or work.urn.uses[literal] > 0
         if known and _holds_at(job, literal, row):
             lost_zeros, lost_ones = shut_out(table.columns, work.near, count, literal)
             if lost_zeros:
-                fit = _evidence(ones - lost_ones, zeros - lost_zeros) + _evidence(lost_zeros, lost_ones)
-                weights[literal] = (
-                    fit if lost_zeros * ones >= lost_ones * zeros else _evidence(ones, zeros) - 3
-                )
-                best = max(best, weights[literal])
+                is_kept = max(lost_zeros, lost_ones) < len(fits)
+                fit = fits[lost_zeros, lost_ones] if is_kept else math.inf
+                if fit == math.inf:
+                    fit = _parting(zeros, ones, lost_zeros, lost_ones)
+                    best = max(best, fit)
+                    if is_kept:
+                        fits[lost_zeros, lost_ones] = fit
+                weights[literal] = fit
     if best == -math.inf:
         return False
     for literal in range(len(weights)):

@@ -47,6 +47,7 @@ class Hunter:
         plain = [domain.nearest(x, self.rng) for x in (domain.point({}), domain.farthest)]
         self._owed = [*self.failing, *self.passing, *plain, *(domain.listed if domain.size <= PROOF else ())]
         self._repeats = Repeats(self.beliefs, self.failing, sparing=bool(self.strength))
+        self._passed = 0  # rows before the witness
         self.fix: int | None = None  # the nearest run to `failing` that is expected to pass
 
     def next_run(self) -> int | None:
@@ -109,9 +110,12 @@ class Hunter:
 
     @property
     def witness(self) -> int | None:
-        return next(
-            (row.x for row in self.observations.rows if row.values and row.source is Source.RUN), None
-        )
+        rows = self.observations.rows
+        while self._passed < len(rows):
+            if (row := rows[self._passed]).values and row.source is Source.RUN:
+                return row.x
+            self._passed += 1
+        return None
 
     def runs_left(self) -> int | None:
         """Roughly. The worth of a run falls by e in some ten runs, or in many more if the box is flaky."""

@@ -5,7 +5,7 @@ numbered beforehand. Other sets of values get a number when they are first propo
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,24 +85,24 @@ class Literals:
         return self.rows // 64 + 1
 
     def holding(self, levels: Levels) -> Flags:
-        """Which literals hold at a configuration."""
+        """Which literals hold at a configuration, or at each of several."""
         table = self.table
-        at = levels[table.option]
+        at = levels[..., table.option]
         true = ((table.low <= at) & (at <= table.high)) != table.inverted
-        true[self.fixed :] = table.sets[np.arange(len(table.sets)), at[self.fixed :]]
+        true[..., self.fixed :] = table.sets[np.arange(len(table.sets)), at[..., self.fixed :]]
         return true
 
-    def add_row(self, levels: Levels) -> Flags:
-        true, row = self.holding(levels), self.rows
-        self.levels[row] = levels
-        self.table.columns[:, row // 64] |= true.astype(np.int64) << row % 64
-        self.rows += 1
-        if self.rows == len(self.levels):
-            self.levels = np.pad(self.levels, ((0, self.rows), (0, 0)))
-            self.table = self.table._replace(
-                columns=np.pad(self.table.columns, ((0, 0), (0, self.rows // 64)))
-            )
-        return true
+    def add_rows(self, points: Sequence[int]) -> None:
+        first, room = self.rows, len(self.levels)
+        self.rows += len(points)
+        if (more := (1 << self.rows.bit_length()) - room) > 0:
+            self.levels = np.pad(self.levels, ((0, more), (0, 0)))
+            self.table = self.table._replace(columns=np.pad(self.table.columns, ((0, 0), (0, more // 64))))
+        for word in range(first // 64, self.words):
+            start, end = max(first, 64 * word), min(self.rows, 64 * word + 64)
+            self.levels[start:end] = self.domain.levels(points[start - first : end - first])
+            bits = self.holding(self.levels[start:end]) << np.arange(start, end)[:, None] % 64
+            self.table.columns[:, word] |= np.bitwise_or.reduce(bits, axis=0)
 
     def covered(self, cubes: Cubes) -> NDArray[np.int64]:
         """The rows within each cube, as words."""

@@ -49,6 +49,7 @@ class Work(NamedTuple):
     near: Any  # [0s, 1s or their word, place]: of those, the ones within the rest of the term
     weights: Any  # by literal
     chosen: Any  # by level
+    fits: Any  # [0s, 1s]: a memo, for the many literals that shut out equally many
 
 
 class Job(NamedTuple):
@@ -167,6 +168,20 @@ def _redraw_set(job: Job, literal: int, count: int, zeros: int, ones: int) -> in
 
 
 @subroutine
+def _gains(job: Job, count: int) -> None:
+    """Weigh each literal by the log likelihood that it would add. The loops have no branches, for speed."""
+    columns, near, weights = job.table.columns, job.work.near, job.work.weights
+    of_zero, of_one = job.work.costs[0], job.work.costs[1]
+    for literal in range(len(weights)):
+        weights[literal] = 0
+    for place in range(count):
+        zeros, ones, column = near[0, place], near[1, place], columns[:, near[2, place]]
+        for literal in range(len(weights)):
+            false = ~column[literal]
+            weights[literal] += of_zero * popcount(zeros & false) - of_one * popcount(ones & false)
+
+
+@subroutine
 def _redraw_slot(job: Job, term: Any, slot: int, parent_width: int) -> float:
     """Any literal takes the slot, or none. Returns the surprisal of the choice."""
     table, work, urn, weights = job.table, job.work, job.work.urn, job.work.weights
@@ -175,19 +190,20 @@ def _redraw_slot(job: Job, term: Any, slot: int, parent_width: int) -> float:
     if present != TRUE and table.sizes[table.option[present]] > 3 and not is_threshold(table, present):
         present = _redraw_set(job, present, count, zeros, ones)
     for i in range(width(term)):
-        if i != slot:
-            urn.marks[term[i]] = 1
-            added += not urn.parental[term[i]]
+        added += i != slot and not urn.parental[term[i]]
     widths = ADDED_WIDTH if parent_width else FRESH_WIDTH
     new_odds, kept_odds = (added + 1) * widths[added + 1] / widths[added], 1 / drop_chance(parent_width) - 1
+    _gains(job, count)
+    for literal in range(fixed, len(weights)):
+        if not (literal == present or urn.uses[literal] > 0 or urn.parental[literal]):
+            weights[literal] = -math.inf
+    for i in range(width(term)):
+        if i != slot:
+            weights[term[i]] = -math.inf
     best = 0.0
     for literal in range(FALSE + 1, len(weights)):
-        weights[literal] = -math.inf
-        known = literal < fixed or literal == present or urn.uses[literal] > 0 or urn.parental[literal]
-        if known and urn.marks[literal] == 0:
-            lost_zeros, lost_ones = shut_out(table.columns, work.near, count, literal)
-            weights[literal] = work.costs[0] * lost_zeros - work.costs[1] * lost_ones
-            best = max(best, weights[literal])
+        if weights[literal] > best:
+            best = weights[literal]
     total = weights[TRUE] = math.exp(-best)
     weights[FALSE] = 0
     for literal in range(FALSE + 1, len(weights)):
@@ -196,8 +212,6 @@ def _redraw_slot(job: Job, term: Any, slot: int, parent_width: int) -> float:
             odds = new_odds * chance_of(table, job.shared, urn, literal) + kept_odds * urn.parental[literal]
             weights[literal] = odds if gain == 0 else odds * math.exp(gain)
             total += weights[literal]
-    for i in range(width(term)):
-        urn.marks[term[i]] = 0
     choice = pick(weights, total, work.rng)
     if choice != TRUE:
         term[slot] = choice

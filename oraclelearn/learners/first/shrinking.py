@@ -4,6 +4,7 @@ Guesses about which settings are needed only choose the runs. The result rests o
 of the witness with each option back at its default, so it holds however the settings interact.
 """
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,12 +14,12 @@ from itertools import islice
 import numpy as np
 
 from oraclelearn.learners.first.needed import Row, Stretch
-from oraclelearn.learners.first.noise import CERTAIN
 from oraclelearn.learners.first.tallies import SURE, Tallies
 from oraclesolvers.bits import ones, to_matrix
 
 MERGED = 32  # of the latest failures
 CROWDED = 12  # options dropped for each that is needed
+FLAKY = 0.3  # the prior odds of a flaky box
 NEAR = 3  # options apart
 
 
@@ -59,8 +60,18 @@ class Shrinking:
         weakest = sorted(self.options.tolist(), key=lambda i: -self._alone[i][0])
         return list(filter(self._is_valid, (self._without(i, i) for i in weakest)))
 
-    def rests_on_one_run(self, neighbour: int) -> bool:
-        return self._alone[self._span(self.change ^ neighbour)[0]][0] == -CERTAIN
+    def odds_of_luck(self, neighbour: int) -> float:
+        """That the option which it lacks only seems needed, since a box that looks steady missed the bug.
+
+        At an unknown rate, such a box gave all the failures, and missed each time that only this was lacking.
+        """
+        tallies, own = self.tallies, self.change ^ neighbour
+        misses = sum(
+            n for one, n in tallies.passes.items() if (bits := self.change & ~one) and not bits & ~own
+        )
+        runs = tallies.failures.total() + misses
+        rarity = 1 + self._dropped / len(self.options)  # of a needed option
+        return FLAKY * rarity * (1 / ((runs + 1) * math.comb(runs, misses)))
 
     @property
     def crowd(self) -> int:
