@@ -5,6 +5,7 @@ least, and any other a bit `name == v` for each value. Two values count as order
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ import numpy as np
 
 from oraclelearn.errors import InputError
 from oraclelearn.formula import quoted
-from oraclesolvers.bits import ones
+from oraclesolvers.bits import ones, to_text
 from oraclesolvers.circuit import FALSE, TRUE
 from oraclesolvers.graph import Graph
 
@@ -81,6 +82,23 @@ class Option:
             raise InputError(f"{self.name} has no value {value!r:.80}; its values are {shown:.200}")
         return level
 
+    @cached_property
+    def _written(self) -> dict[Any, list[int]]:
+        """The levels that a cell may mean, as it stands or as a spreadsheet has changed it."""
+        levels: dict[Any, list[int]] = defaultdict(list)
+        for level, value in enumerate(self.values):
+            text = "" if value is None else str(plain(value)).strip()
+            for key in (text, _loosely(text)):
+                levels[key].append(level)
+        return dict(levels)
+
+    def code(self, cell: str) -> str | None:
+        """The bits of the value that a table's cell names, unless it names none or several."""
+        levels = self._written.get(cell) or self._written.get(_loosely(cell), [])
+        if len(levels) != 1:
+            return None
+        return to_text((1 << levels[0]) - self.is_ordered, self.bits)
+
     def levels_of_bit(self, bit: int) -> int:
         """The set of levels at which a bit is 1."""
         return self.every_level >> bit + 1 << bit + 1 if self.is_ordered else 1 << bit
@@ -120,6 +138,13 @@ class Option:
 
     def _spelt(self, level: int) -> str:
         return json.dumps(plain(self.values[level]), ensure_ascii=False)
+
+
+def _loosely(text: str) -> tuple[float | str]:
+    try:
+        return (float(text),)
+    except ValueError:
+        return (text.casefold(),)
 
 
 def _runs(levels: int) -> list[tuple[int, int]]:

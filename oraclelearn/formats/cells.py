@@ -22,6 +22,7 @@ class Column:
     position: int  # in the file, from 0
     name: str  # empty if it has none
     cells: Sequence[str]
+    codes: Sequence[str] = ()  # each cell's bits, if the cells are an option's values
 
     def __str__(self) -> str:
         return f"column {excerpt(self.name) if self.name else self.position + 1}"

@@ -1,12 +1,14 @@
 """Known examples of a target, from a PLA or a CSV file."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from oraclelearn.errors import InputError
 from oraclelearn.formats import names
-from oraclelearn.formats.cells import Column, Table
+from oraclelearn.formats.cells import Column, Table, parse_table
 from oraclelearn.formats.pla import Pla, parse_rows
 from oraclelearn.formats.rows import Row
 from oraclelearn.formats.table import holds_verdicts, is_outcome, means_failure, parse_bit_table, rows_of
@@ -19,13 +21,25 @@ from oraclesolvers.limits import check_time
 MAX_EXAMPLES = 1_000_000
 
 Example = tuple[int, int, int]  # the line, the point and the outputs there
+Coder = Callable[
+    [str], str | None
+]  # from a cell to the bits of its value, unless the option has no such value
+Options = Mapping[str, Coder | None]  # a flag has none
 
 
 def read_examples(
-    path: str | Path, input_names: Sequence[str], output_names: Sequence[str]
+    path: str | Path, input_names: Sequence[str], output_names: Sequence[str], options: Options | None = None
 ) -> dict[int, int]:
-    """Each point with its outputs, packed as a teacher's `member` answers. Columns are matched by name."""
-    readers = {".pla": _pla_examples, ".csv": _csv_examples, ".tsv": _csv_examples}
+    """Each point with its outputs, packed as a teacher's `member` answers. Columns are matched by name.
+
+    If the inputs are the bits of `options`, a table has a column of values for each of those.
+    """
+    tables = partial(_csv_examples, options=options or dict.fromkeys(input_names))
+    readers: dict[str, Callable[..., Iterator[Example]]] = {
+        ".pla": _pla_examples,
+        ".csv": tables,
+        ".tsv": tables,
+    }
     if format_of(path) not in readers:
         raise InputError(
             f"cannot read examples from {path}: the name must end in one of {', '.join(readers)}"
@@ -137,13 +151,43 @@ def _is_inverted(column: Column, wanted: str, line: int) -> bool:
     return not means_failure(wanted)
 
 
-def _csv_examples(text: str, input_names: Sequence[str], output_names: Sequence[str]) -> Iterator[Example]:
-    table = parse_bit_table(text, {*input_names, *output_names})
-    inputs, outputs = _csv_columns(table, input_names, output_names)
+def _parse_values(text: str, options: Options) -> Table:
+    wanted, coders = set(map(names.letters, options)), list(filter(None, options.values()))
+
+    def holds_values(cells: Sequence[str]) -> bool:
+        is_header = 2 * len(wanted.intersection(map(names.letters, cells))) > len(wanted)
+        return not is_header and any(coders[0](cell) is not None for cell in cells)
+
+    return parse_table(text, holds_values)
+
+
+def _coded(column: Column, name: str, coder: Coder | None, lines: Sequence[int]) -> Column:
+    if coder is None:
+        return column
+    check_time()
+    codes = {}
+    for cell in dict.fromkeys(column.cells):
+        if (code := coder(cell)) is None:
+            raise fault(lines[column.cells.index(cell)], f"{excerpt(cell)} is no value of {excerpt(name)}")
+        codes[cell] = code
+    return replace(column, codes=[codes[cell] for cell in column.cells])
+
+
+def _csv_examples(
+    text: str, bits: Sequence[str], output_names: Sequence[str], options: Options
+) -> Iterator[Example]:
+    if any(options.values()):
+        table = _parse_values(text, options)
+    else:
+        table = parse_bit_table(text, {*options, *output_names})
+    inputs, outputs = _csv_columns(table, list(options), output_names)
+    inputs = [
+        _coded(column, *option, table.lines) for column, option in zip(inputs, options.items(), strict=True)
+    ]
     rows = rows_of(table, inputs, outputs)
     inverted = pack(_is_inverted(c, name, table.line) for c, name in zip(outputs, output_names, strict=True))
-    free = {x for _, x in _points([row for row in rows if not row.outputs.strip("-")], len(inputs))}
-    for row, x in _points(rows, len(inputs)):
+    free = {x for _, x in _points([row for row in rows if not row.outputs.strip("-")], len(bits))}
+    for row, x in _points(rows, len(bits)):
         if x not in free:
             if "-" in row.outputs:
                 raise _partly_known(row.line)

@@ -106,13 +106,13 @@ def _unclear(column: Column, line: int) -> InputError:
 
 def rows_of(table: Table, inputs: Sequence[Column], outputs: Sequence[Column]) -> list[Row]:
     """An output of Pass and Fail is 1 where it fails."""
-    columns = [_symbols(column, table.lines, verdicts=False) for column in inputs]
+    columns = [column.codes or _symbols(column, table.lines, verdicts=False) for column in inputs]
     columns += [_symbols(column, table.lines, holds_verdicts(column)) for column in outputs]
     rows = []
     for line, symbols in zip(table.lines, map("".join, zip(*columns, strict=True)), strict=True):
         check_time()
         if symbols.strip("-"):  # a rule under the header, or "all else is free", must not erase the rest
-            rows.append(Row.of(line, symbols[: len(inputs)], symbols[len(inputs) :]))
+            rows.append(Row.of(line, symbols[: -len(outputs)], symbols[-len(outputs) :]))
     return rows
 
 

@@ -22,7 +22,8 @@ def known_examples(examples: Any, target: Target, domain: Domain) -> dict[int, O
     if isinstance(examples, Mapping):
         found = {_point(x, domain): _outcome(y) for x, y in examples.items()}
     elif isinstance(examples, str | Path):
-        found = {**read_examples(examples, domain.bit_names, target.output_names or ["f"])}
+        options = {option.name: None if option.is_flag else option.code for option in domain.options}
+        found = {**read_examples(examples, domain.bit_names, target.output_names or ["f"], options)}
     else:
         raise InputError(f"examples are a file or a mapping from inputs to outputs, not {examples!r:.80}")
     for x, outcome in found.items():

@@ -12,6 +12,8 @@ def pack(bits: Iterable[object]) -> int:
 
 def unpack(value: int, width: int) -> list[int]:
     """The result doubles as a list of the graph's constants FALSE and TRUE."""
+    if width > 64:  # each shift would copy the whole value
+        return to_matrix([value & (1 << width) - 1], width)[0].tolist()
     return [value >> i & 1 for i in range(width)]
 
 

@@ -183,3 +183,16 @@ def test_repeat_runs_the_witness_and_its_neighbours_so_often():
         seen.append([name for name, on in configs[0].items() if on])
         session.tell(configs[0], needs(2, 6)(configs[0]))
     assert [seen.count(one) for one in (["x2", "x6"], ["x2"], ["x6"])] == [5, 5, 5]
+
+
+def test_a_missed_failure_that_is_missed_again_keeps_no_option():
+    inputs, misses = flags(200), 0
+
+    def box(config):
+        nonlocal misses
+        is_missed = config["x7"] and not config["x150"] and (misses := misses + 1) <= 2
+        return config["x7"] and not is_missed
+
+    for seed in range(3):
+        misses = 0
+        assert drive(box, inputs, failing=everything(inputs), seed=seed)[0].formula == "x7"

@@ -138,3 +138,37 @@ def test_bad_options_are_refused(options, message):
 def test_a_comparison_needs_its_options_values():
     with pytest.raises(InputError, match="needs the values"):
         learn("n >= 3 & n >= 5")
+
+
+TABLED = {"opt": ["", "-O2", "-Os"], "jobs": [4, 1, 16], "--lto": [False, True], "cc": ["gcc", "clang"]}
+
+
+def given(tmp_path, text):
+    (file := tmp_path / "runs.csv").write_bytes(text.encode())
+    result = learn(lambda _: False, inputs=TABLED, outputs=["fails"], examples=file, max_queries=0)
+    return {tuple(result.domain.values(x)): y for x, y in result.answers.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "opt,jobs,--lto,cc,failed\n-O2,16,1,clang,1\n,4,0,gcc,0\n,4,1,gcc,0\n",
+        "-O2,16,1,clang,Fail\n,4,X,gcc,Pass",
+        "\ufeffMay;;\r\n\r\n;CC;Result;LTO;Jobs;Opt\r\n0;Clang;FAIL;yes;16.0;'-O2\r\n1;gcc ;pass;-;4;\r\n",
+    ],
+)
+def test_a_table_of_examples_names_values(tmp_path, text):
+    passing = {("", 4, lto, "gcc"): 0 for lto in (False, True)}
+    assert given(tmp_path, text) == {("-O2", 16, True, "clang"): 1} | passing
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("opt,jobs,--lto,cc,failed\n-O2,4,1,gcc,1\n-O3,4,1,gcc,1\n", "line 3: '-O3' is no value of 'opt'"),
+        ("opt,jobs,--lto,failed\n-O2,4,1,1\n", "line 1: expected one column named 'cc'"),
+    ],
+)
+def test_a_table_with_other_values_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        given(tmp_path, text)
