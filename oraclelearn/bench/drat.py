@@ -33,6 +33,8 @@ class _State(NamedTuple):
     first_alike: Any  # clauses by a hash of their literals, for deletions
     next_alike: Any
     mark: Any  # by literal: the last step that held it
+    first_use: Any  # by literal: a place in the stream. Entry 0 counts the clauses that are listed.
+    uses: Any  # by place: its clause, and the next place. They are listed only once a step needs resolvents.
 
 
 def flaw_in(proof: bytes, cnf: Cnf) -> str | None:
@@ -45,8 +47,9 @@ def flaw_in(proof: bytes, cnf: Cnf) -> str | None:
     given = np.fromiter(chain.from_iterable((*clause, 0) for clause in cnf.clauses), np.int64)
     stream = np.concatenate([_coded(given), steps], dtype=np.int32)
     clauses, literals = len(stream) - np.count_nonzero(stream) + 1, int(stream.max(initial=0)) + 2
-    sizes = (clauses, clauses, literals, literals, literals, 2 * clauses, 2 * clauses, clauses, clauses)
-    state = _State(stream, *(np.zeros(size, np.int32) for size in (*sizes, literals)))
+    sizes: Any = (clauses, clauses, literals, literals, literals, 2 * clauses, 2 * clauses, clauses, clauses)
+    sizes += literals, literals, (len(stream) + 1, 2)
+    state = _State(stream, *(np.zeros(size, np.int32) for size in sizes))
     end = _check(state, len(cnf.clauses))
     if end == _REFUTED:
         return None
@@ -113,7 +116,7 @@ def _check(state: _State, given: int) -> int:
         if deleting:
             _delete(state, c, size, slot)
         elif not tautology:
-            if c > given and not _follows(state, start, size):
+            if c > given and not _follows(state, c, start, size):
                 return c - given
             state.size[c], state.next_alike[c], state.first_alike[slot] = size, state.first_alike[slot], c
             if not _add(state, c):
@@ -157,21 +160,30 @@ def _add(state: _State, c: int) -> bool:
 
 
 @subroutine
-def _follows(state: _State, start: int, size: int) -> bool:
+def _follows(state: _State, step: int, start: int, size: int) -> bool:
     fixed, pivot = state.trail[0], state.literals[start]
     # A fixed literal counts as a unit clause, whose resolvent is the new clause again.
     resolvable = size > 0 and not state.true[pivot ^ 1]
     follows = _contradicts(state, start, size, 0)
     if resolvable and not follows:
         follows, assumed = True, state.trail[0]
-        for c in range(len(state.start)):
-            for at in range(state.start[c], state.start[c] + state.size[c]):
-                if follows and state.literals[at] == pivot ^ 1:
-                    follows = _contradicts(state, state.start[c], state.size[c], pivot ^ 1)
-                    _undo(state, assumed)
-                    break
+        _list_uses(state, step)
+        place = state.first_use[pivot ^ 1]
+        while follows and place:
+            c, place = state.uses[place, 0], state.uses[place, 1]
+            follows = not state.size[c] or _contradicts(state, state.start[c], state.size[c], pivot ^ 1)
+            _undo(state, assumed)
     _undo(state, fixed)
     return follows
+
+
+@subroutine
+def _list_uses(state: _State, step: int) -> None:
+    for c in range(state.first_use[0], step):
+        for at in range(state.start[c], state.start[c] + state.size[c]):
+            state.uses[at + 1, 0], state.uses[at + 1, 1] = c, state.first_use[state.literals[at]]
+            state.first_use[state.literals[at]] = at + 1
+    state.first_use[0] = step
 
 
 @subroutine

@@ -9,6 +9,7 @@ from typing import Any
 
 from oraclelearn.bench.attempt import attempt
 from oraclelearn.bench.contestants import file_digest, find_contestants
+from oraclelearn.bench.controls import controls_for
 from oraclelearn.bench.manifest import find_entries
 from oraclelearn.bench.report import write_report
 from oraclelearn.bench.results import Race, Run, judge
@@ -58,7 +59,15 @@ def race(
     words = ["bench", "run", folder, *["--no-proofs"] * (not proofs)]
     command = command_line(words, out=out, **named, config=config, timeout=timeout, memory=megabytes)
     made_by = sorted({entry.made_by for entry in entries} - {""})
-    return run_heats(attempt, heats, Path(out), timeout, megabytes, sweep, command, made_by)
+    jobs = {(run.solver, run.kind): job for run, job in heats}
+
+    def controls(runs: Sequence[Run]) -> list[Heat]:
+        return [
+            (run, {**jobs[run.solver, run.kind], "path": run.file, "digest": file_digest(Path(run.file))})
+            for run in controls_for(runs, Path(out, "controls").absolute())
+        ]
+
+    return run_heats(attempt, heats, Path(out), timeout, megabytes, sweep, command, made_by, controls)
 
 
 def run_heats(
@@ -70,16 +79,21 @@ def run_heats(
     sweep: Mapping[str, Any],
     command: str,
     made_by: Sequence[str] = (),
+    controls: Callable[[Sequence[Run]], Sequence[Heat]] = lambda _: (),
 ) -> Race:
     if not (0 < timeout < 1e6 and megabytes > 0):
         raise InputError("the limits on time and memory must be positive, and the time under 1,000,000 s")
-    jobs = [{**job, "seconds": float(timeout), "megabytes": megabytes} for _, job in heats]
-    rows = run_sweep(function, jobs, store=out / "runs.jsonl", **sweep)
-    runs = (
-        replace(run, **row.value) if row.status == "done" else replace(run, detail=row.error)
-        for (run, _), row in zip(heats, rows, strict=True)
-    )
-    result = Race(judge(runs), timeout, megabytes, command, made_by)
+
+    def run_all(heats: Sequence[Heat]) -> list[Run]:
+        jobs = [{**job, "seconds": float(timeout), "megabytes": megabytes} for _, job in heats]
+        rows = run_sweep(function, jobs, store=out / "runs.jsonl", **sweep) if jobs else []
+        return [
+            replace(run, **row.value) if row.status == "done" else replace(run, detail=row.error)
+            for (run, _), row in zip(heats, rows, strict=True)
+        ]
+
+    runs = run_all(heats)
+    result = Race(judge(runs, run_all(controls(runs))), timeout, megabytes, command, made_by)
     write_report(result, out)
     return result
 

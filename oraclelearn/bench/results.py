@@ -53,13 +53,17 @@ def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Ru
     return groups
 
 
-def judge(runs: Iterable[Run]) -> list[Run]:
+def judge(runs: Iterable[Run], controls: Iterable[Run] = ()) -> list[Run]:
     """Each answer becomes solved, wrong, disputed or unverified.
 
     An answer that nothing backs is taken on trust, unless its solver has forfeited that on this kind of file.
     """
     runs = list(runs)
     forfeits = {(run.solver, run.kind): why for run in _judge_each_file(runs) if (why := _forfeit(run))}
+    for run in controls:
+        if run.answer != run.expected:
+            why = f"gave only this answer, and missed a tiny formula that is {run.expected}"
+            forfeits.setdefault((run.solver, run.kind), why)
 
     def doubted(run: Run) -> Run:
         if run.status == "answered" and not run.verified and (why := forfeits.get((run.solver, run.kind))):

@@ -42,20 +42,21 @@ class GateFinder:
     def __init__(self, graph: Graph, cnf: Cnf) -> None:
         self.graph, self._xors = graph, cnf.xors
         self._in_xors = {abs(literal) for literal in chain(*cnf.xors)}
-        sets = (frozenset(clause) for clause in cnf.clauses)
+        sets = map(frozenset, cnf.clauses)
         self._clauses = [c for c in dict.fromkeys(sets) if c.isdisjoint(map(neg, c))]
         self._with: dict[int, list[int]] = defaultdict(list)  # literal -> clauses, by index
         for index, clause in enumerate(self._clauses):
             for literal in clause:
                 self._with[literal].append(index)
-        self._unsettled = [len(clause) for clause in self._clauses]
+        self._unsettled = list(map(len, self._clauses))
         # literal -> the clauses in which it is the last unsettled one
         self._ready: dict[int, list[int]] = defaultdict(list)
         self._literal: dict[int, int] = {}
         self._spent: set[int] = set()  # the clauses that the gates make true
-        for index, clause in enumerate(self._clauses):
-            if len(clause) == 1:
-                self._ready[min(clause)].append(index)
+        self._last = list(map(sum, self._clauses))  # the sum of the unsettled literals
+        for index, literal in enumerate(self._last):
+            if self._unsettled[index] == 1:
+                self._ready[literal].append(index)
 
     def keep(self, variables: Iterable[int]) -> list[int]:
         """Make each variable an input."""
@@ -105,24 +106,37 @@ class GateFinder:
     def _settle(self, variable: int, literal: int) -> set[int]:
         """Returns the variables that became the last unsettled one of a clause."""
         self._literal[variable], self._literal[-variable] = literal, literal ^ 1
-        touched, unsettled = set(), self._unsettled
-        for index in self._with[variable] + self._with[-variable]:
-            unsettled[index] -= 1
-            if unsettled[index] == 1:
-                (last,) = self._clauses[index].difference(self._literal)
-                self._ready[last].append(index)
-                touched.add(abs(last))
+        touched, unsettled, sums = set(), self._unsettled, self._last
+        for side in (variable, -variable):
+            for index in self._with[side]:
+                unsettled[index] -= 1
+                sums[index] = last = sums[index] - side
+                if unsettled[index] == 1:
+                    self._ready[last].append(index)
+                    touched.add(abs(last))
         return touched
 
     def _gate(self, variable: int) -> int | None:
         positive, negative = len(self._ready[variable]), len(self._ready[-variable])
         sides = (variable, -variable) if positive <= negative else (-variable, variable)
+        if min(positive, negative) == 1 and (gate := self._plain_and(sides[0])) is not None:
+            return gate
         if (positive or negative) and self._leaves_no_choice(variable):
             return self._only_when_needed(sides[0] if self._ready[sides[0]] else sides[1])
         for side in sides:
             if len(self._ready[side]) == len(self._with[side]) and variable not in self._in_xors:
                 return self._only_when_needed(side)
         return None
+
+    def _plain_and(self, side: int) -> int | None:
+        """A short cut for most gates: the ready clauses say just that `side` is a conjunction."""
+        (index,), pairs = self._ready[side], self._ready[-side]
+        clause = self._clauses[index]
+        expected = {frozenset((-side, -literal)) for literal in clause if literal != side}
+        if expected != set(map(self._clauses.__getitem__, pairs)):
+            return None
+        self._spent.update(pairs, (index,))
+        return self.graph.any(sorted([self._literal[one] for one in clause if one != side])) ^ (side > 0)
 
     def _only_when_needed(self, side: int) -> int:
         """The variable's value if the literal `side` is true just when one of its ready clauses needs it."""
@@ -138,7 +152,7 @@ class GateFinder:
     def _leaves_no_choice(self, variable: int) -> bool:
         """Whether the ready clauses cannot all be met without the variable."""
         ready = self._ready[variable] + self._ready[-variable]
-        if len(ready) > _MOST_CLAUSES:
+        if len(ready) > _MOST_CLAUSES or (len(ready) == 1 and len(self._clauses[ready[0]]) > 1):
             return False
         rests = [self._clauses[index] - {variable, -variable} for index in ready]
         units = {literal for rest in rests if len(rest) == 1 for literal in rest}

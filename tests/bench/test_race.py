@@ -28,6 +28,7 @@ UNSATISFIABLE = "p cnf 2 4\n1 2 0\n1 -2 0\n-1 2 0\n-1 -2 0\n"
 TRUE_QBF = "p cnf 3 2\ne 1 3 0\na 2 0\n1 2 0\n1 -2 0\n"
 HONEST = "echo 's SATISFIABLE'; echo 'v 1 -2 0'; exit 10"
 DENIES = "echo 's UNSATISFIABLE'; exit 20"
+SEES_SATISFIABLE = f"if grep -q 'cnf 2 2' $1; then {HONEST}; fi"
 PYTHON = f"'{sys.executable}' -S -c"
 
 
@@ -138,16 +139,36 @@ def test_a_hang_ends_at_the_limit_and_costs_no_cpu_time(tmp_path, no_report):
     ],
 )
 def test_who_is_believed(tmp_path, no_report, yes, manifest, expected):
-    result = race(**arena(tmp_path, {"yes": yes, "no": DENIES}, manifest=manifest))
+    scripts = {"yes": yes, "no": f"grep -q raced $1 && exit 20; {HONEST}"}
+    result = race(**arena(tmp_path, scripts, {"a.cnf": f"c raced\n{SATISFIABLE}"}, manifest))
     assert tuple(run.status for run in result.runs) == expected and result.faults
 
 
 def test_witnesses_of_qbfs_are_checked(tmp_path, no_report):
     moves = {"good": "1 3", "part": "3", "bad": "-1", "none": ""}
-    scripts = {name: f"echo 's cnf 1 3 2'; echo 'V {move} 0'; exit 10" for name, move in moves.items()}
+    scripts = {
+        name: f"grep -q 'cnf 3' $1 || exit 20; echo 'V {move} 0'; exit 10" for name, move in moves.items()
+    }
     result = race(**arena(tmp_path, scripts, {"a.cnf": TRUE_QBF}, reads="qdimacs"))
     assert [run.status for run in result.runs] == ["solved", "solved", "wrong", "unverified"]
     assert [run.verified for run in result.runs] == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "always", "honest"),
+    [
+        ("a.cnf", UNSATISFIABLE, "exit 20", "cadical195"),
+        ("a.qdimacs", "p cnf 2 2\ne 1 0\na 2 0\n1 2 0\n-1 2 0\n", "exit 20", "own-qbf"),
+        ("a.qcir", "#QCIR-G14\nforall(q)\nexists(p)\noutput(g)\ng = or(p, q)\n", "exit 10", "own-qbf"),
+    ],
+    ids=["cnf", "qdimacs", "qcir"],
+)
+def test_a_constant_answer_scores_nothing_where_all_instances_have_it(
+    tmp_path, no_report, file, text, always, honest
+):
+    settings = arena(tmp_path, {"constant": always}, {file: text}, reads=file[2:])
+    result = race(**settings | {"solvers": ["constant", honest]}, proofs=False)
+    assert statuses(result) == {"constant": "unverified", honest: "solved"} and len(result.runs) == 2
 
 
 def test_guessing_scores_nothing(tmp_path, no_report):
@@ -178,6 +199,7 @@ def test_guessing_scores_nothing(tmp_path, no_report):
 def test_proofs_are_checked_where_they_are_given(tmp_path, no_report, proofs, false):
     writes = '[ -z "$2" ] || echo {} > "$2"; exit 20'
     scripts = {"sound": writes.format("1 0"), "false": writes.format("0"), "none": DENIES}
+    scripts = {name: f"{SEES_SATISFIABLE}; {script}" for name, script in scripts.items()}
     settings = arena(tmp_path, scripts, {"a.cnf": UNSATISFIABLE}, extra='proof = "{proof}"')
     runs = race(**settings, proofs=proofs).runs
     assert [(run.status, run.verified) for run in runs] == [

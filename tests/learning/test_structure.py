@@ -49,6 +49,12 @@ def test_a_read_once_formula_takes_a_gate_for_each_input(seed):
     assert " where t1 = " in result.formula and difference(parsed(result, result[0]), target) is None
 
 
+def test_a_wide_parity_does_not_ask_about_every_pair_and_a_group_within_it_is_found():
+    target = build(121, lambda g, x: g.xor(g.parity(x[5:120]), g.and_(g.parity(x[:5]), x[120])))
+    result = learn(target, concepts="circuit")
+    assert result.status == "proved" and len(result.circuit.gates) == 120 and result.queries.total < 4500
+
+
 @pytest.mark.parametrize(("least", "most"), [(12, 24), (7, 7), (8, 14)])
 def test_a_function_that_counts_some_literals_is_learned_as_a_counter(least, most):
     def define(graph, x):

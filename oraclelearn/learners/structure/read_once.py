@@ -14,6 +14,7 @@ from oraclesolvers.bits import ones
 from oraclesolvers.circuit import AND, XOR
 
 SEPARATION_TRIES = 100
+PARITY_TESTS = 20  # each misses a group within an XOR half of the time
 PROBES = 8  # for each input and value, before random tests
 
 
@@ -66,10 +67,20 @@ class ReadOnceLearner(SubcubeLearner):
             shown[y] = (yield from self._value(y | flip)) != tree(y)
             return shown[y]
 
+        def is_unaffected(gate: Part) -> Asking[bool]:
+            """Whether a wide XOR has no group, by flipping many of its children at once."""
+            if gate.kind != XOR or len(gate.children) <= PARITY_TESTS:
+                return False
+            for _ in range(PARITY_TESTS):
+                flipped = {child: not values[child] for child in gate.children if self._random.getrandbits(1)}
+                if not (yield from shows(x & ~sum(one.inputs for one in flipped) | tree.having(flipped))):
+                    return False
+            return True
+
         left = [Change(tree.top, tuple(tree.top.children), None)]
         for gate in tree.deciding(values):
             groups: list[tuple[Part, ...]] = [(child,) for child in gate.children]
-            if len(groups) > 2 - (gate is tree.top):
+            if len(groups) > 2 - (gate is tree.top) and not (yield from is_unaffected(gate)):
                 members = []
                 for child in gate.children:
                     y = x & ~child.inputs | tree.having({child: not values[child]})
