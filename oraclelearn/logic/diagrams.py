@@ -12,7 +12,7 @@ from oraclesolvers.circuit import AND, FALSE, TRUE, Circuit
 from oraclesolvers.limits import check_time
 
 MAX_GROWTH, SLACK = 1.2, 8  # sifting turns back once the nodes are this many times the fewest, and more
-MAX_LEVELS = 300  # for the operations that recurse
+MAX_LEVELS = 700  # `of` recurses, and Python allows 1,000 calls
 
 
 def reading_order(circuit: Circuit) -> list[int]:

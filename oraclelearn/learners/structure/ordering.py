@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from functools import cache
 
-from oraclelearn.logic.diagrams import MAX_LEVELS, Diagrams
+from oraclelearn.logic.diagrams import Diagrams
 
 RESIFT = 1.15  # the growth after which all inputs are sifted again
 NEW_GROWTH = 2.0  # a new input may have to pass worse places on the way to its own
 SMALL = 500  # nodes, up to which influences cost little
+MAX_LEVELS = 300  # for influences, which recurse through a cache
 CHAIN = 2.6  # nodes for each input, below which sifting has little to gain
 
 
