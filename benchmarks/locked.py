@@ -1,6 +1,6 @@
 """Keys of locked circuits under Mem alone, against the textbook loop of distinguishing inputs.
 
-    python -m benchmarks.locked [FOLDER] [--full]
+    python -m benchmarks.locked [FOLDER] [--full] [--seed N]
 
 FOLDER holds SCHEME/NAME_*.bench, with the unlocked circuits in original/NAME.bench, as published by
 Subramanyan, Ray and Malik (HOST 2015). The loop is ../../tools/key_baseline.py from there, if that exists.
@@ -62,7 +62,7 @@ def cell(runs: list[tuple[float, float]]) -> str:
     return "{:,.0f} in {:.2f} s".format(*map(sum, zip(*runs, strict=True))) if runs else "absent"
 
 
-def main(full: bool = False, folder: Path = FOLDER) -> None:
+def main(full: bool = False, folder: Path = FOLDER, seed: int = 0) -> None:
     files = sorted(file for file in folder.glob("*/*.bench") if file.parent.name != "original")
     if not files:
         print(f"Skipped: there are no locked circuits in {folder}.")
@@ -73,7 +73,9 @@ def main(full: bool = False, folder: Path = FOLDER) -> None:
     header("Circuit", "oraclelearn", "Textbook loop", "Key, by ABC")
     all_ours, all_theirs = [], []
     for file in files:
-        queries, seconds, verdicts = zip(*(ours(file, seed) for seed in range(3 if full else 1)), strict=True)
+        queries, seconds, verdicts = zip(
+            *(ours(file, seed + i) for i in range(3 if full else 1)), strict=True
+        )
         all_ours.append((mean(queries), mean(seconds)))
         all_theirs += [textbook(file, tool)] if tool.is_file() else []
         label = f"{file.parent.name}/{file.stem}"
@@ -85,4 +87,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=FOLDER)
     parser.add_argument("--full", action="store_true", help="three seeds")
+    parser.add_argument("--seed", type=int, default=0, help="the first")
     main(**vars(parser.parse_args()))

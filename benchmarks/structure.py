@@ -1,16 +1,23 @@
 """Circuits of unknown size, with their inputs and outputs shuffled, against CDNF. Then sketches and PLAs.
 
-    python -m benchmarks.structure [--full] [PART …]
+    python -m benchmarks.structure [--full] [--seed N] [--jobs N] [PART …]
 
 A cell is queries and CPU seconds. ABC judges each result. CDNF gets 10 seconds in each direction.
+Rows run side by side, one to a core. The seed sets the shuffle, the read-once formulas and the learner's
+draws, but not those of the parts `bounded`, `sketches` and `plas`. * marks files that nothing was tuned on.
 """
 
 import argparse
+import io
+import os
 import shutil
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +28,15 @@ from oraclelearn.formats import Netlist, write_netlist
 from oraclesolvers.circuit import Circuit
 
 DATA = locked.FOLDER.parent
-SHUFFLE = 100  # a seed that nothing was tuned on
+SEED = 200  # one that nothing was tuned on
 LIMIT, CDNF_LIMIT, ABC_LIMIT = 600, 10, 30  # seconds
 CONTROL = ["aiger/router.aig", "aiger/priority.aig", "bench/c432.bench", "bench/c880.bench"]
-MORE_CONTROL = ["aiger/ctrl.aig", "aiger/int2float.aig", "aiger/dec.aig", "locked/original/i9.bench"]
+SMALL_CONTROL = ["aiger/ctrl.aig", "aiger/int2float.aig", "aiger/dec.aig"]
+UNTUNED = [f"blif/{name}.blif" for name in ("C17", "cm82a", "majority", "mux", "parity", "wim", "z4ml")]
+LARGE_UNTUNED = ["locked/original/i9.bench"]
+LONGEST = ("8-bit multiplier", "c880", "plas", "bounded")  # they start first
+
+Job = Callable[[], None]  # prints a row, or a whole table
 
 
 def abc_verdict(result: Result, target: Circuit) -> str:
@@ -66,21 +78,30 @@ def timed(target: Circuit, as_function: bool, **options: Any) -> tuple[Result, s
     return result, f"{done} of {len(target.outputs)} outputs, {cell}" if result.status == "stopped" else cell
 
 
-def table(sources: dict[str, Circuit], as_function: bool = False, concepts: str = "circuit") -> None:
-    header("Function", "oraclelearn", "Gates", "Source's gates", "By ABC", "CDNF")
-    for label, source in sources.items():
-        target = words.shuffled(source, SHUFFLE)
-        result, ours = timed(target, as_function, concepts=concepts, timeout=LIMIT)
-        gates, verdict = "", ""
-        if result.status != "stopped":
-            gates, verdict = f"{len(result.netlist.circuit.gates):,}", abc_verdict(result, target)
+def compare(label: str, source: Circuit, seed: int, as_function: bool, concepts: str) -> None:
+    target = words.shuffled(source, seed)
+    result, ours = timed(target, as_function, concepts=concepts, seed=seed, timeout=LIMIT)
+    gates, verdict, theirs = "", "", "as under `functions`"  # CDNF takes no class
+    if result.status != "stopped":
+        gates, verdict = f"{len(result.netlist.circuit.gates):,}", abc_verdict(result, target)
+    if concepts == "circuit":
         both = [
-            timed(target, as_function, concepts="circuit", learner=way, timeout=CDNF_LIMIT)
+            timed(target, as_function, concepts=concepts, learner=way, seed=seed, timeout=CDNF_LIMIT)
             for way in ("cdnf", "cdnf-complement")
         ]
         other, theirs = min(both, key=lambda run: (run[0].status == "stopped", run[0].queries.total))
         theirs += "" if other.status == "stopped" else f", {abc_verdict(other, target)}"
-        row(label, ours, gates, f"{len(source.gates):,}", verdict, theirs)
+    row(label, ours, gates, f"{len(source.gates):,}", verdict, theirs)
+
+
+def table(
+    sources: dict[str, Circuit], seed: int, as_function: bool = False, concepts: str = "circuit"
+) -> dict[str, Job]:
+    heading = partial(header, "Function", "oraclelearn", "Gates", "Source's gates", "By ABC", "CDNF")
+    rows = {
+        label: partial(compare, label, one, seed, as_function, concepts) for label, one in sources.items()
+    }
+    return {"": heading, **rows}
 
 
 def word_circuits(full: bool) -> dict[str, Circuit]:
@@ -88,37 +109,65 @@ def word_circuits(full: bool) -> dict[str, Circuit]:
     return {f"{bits}-bit {kind.__name__}": kind(bits) for kind in kinds for bits in sizes}
 
 
-def formulas(full: bool) -> dict[str, Circuit]:
+def formulas(full: bool, seed: int) -> dict[str, Circuit]:
     found = {"parity of 64": words.parity(64)}
     found |= {f"{count} of 64": words.threshold(64, count) for count in ((3, 32, 50) if full else (32,))}
-    return found | {f"read-once on 100, seed {s}": words.read_once(100, s) for s in range(10 if full else 3)}
+    seeds = range(seed, seed + (10 if full else 3))
+    return found | {f"read-once on 100, seed {s}": words.read_once(100, s) for s in seeds}
 
 
-def control(full: bool) -> None:
-    files = [DATA / name for name in CONTROL + MORE_CONTROL * full if (DATA / name).is_file()]
-    table(
-        {file.stem: read_netlist(file).circuit for file in files} | {"8-bit multiplier": words.multiplier(8)}
-    )
+def files(names: list[str], mark: str = "") -> dict[str, Circuit]:
+    paths = (DATA / name for name in names)
+    return {path.stem + mark: read_netlist(path).circuit for path in paths if path.is_file()}
 
 
-PARTS: dict[str, Callable[[bool], None]] = {
-    "words": lambda full: table(word_circuits(full) | formulas(full)),
-    "functions": lambda full: table(word_circuits(full), as_function=True),
-    "no-class": lambda full: table(word_circuits(full), as_function=True, concepts="dnf"),
-    "control": control,
-    "locked": locked.main,
-    "bounded": circuits.main,
-    "sketches": sketches.main,
-    "plas": lambda full: real_functions.main([DATA / "pla"] if DATA.is_dir() else []),
+PARTS: dict[str, Callable[[bool, int], dict[str, Job]]] = {
+    "words": lambda full, seed: table(word_circuits(full) | formulas(full, seed), seed),
+    "functions": lambda full, seed: table(word_circuits(full), seed, as_function=True),
+    "no-class": lambda full, seed: table(word_circuits(full), seed, as_function=True, concepts="dnf"),
+    "control": lambda full, seed: table(files(CONTROL) | {"8-bit multiplier": words.multiplier(8)}, seed),
+    "files": lambda full, seed: table(
+        files(SMALL_CONTROL) | files(UNTUNED + LARGE_UNTUNED * full, "*"), seed
+    ),
+    "locked": lambda full, seed: {"locked": partial(locked.main, full, seed=seed)},
+    "bounded": lambda full, seed: {"bounded": partial(circuits.main, full)},
+    "sketches": lambda full, seed: {"sketches": partial(sketches.main, full)},
+    "plas": lambda full, seed: {"plas": partial(real_functions.main, [DATA / "pla"] * DATA.is_dir())},
 }
+
+
+def printed(job: Job) -> str:
+    with redirect_stdout(io.StringIO()) as text:
+        job()
+    return text.getvalue()
+
+
+def warm_up() -> None:
+    """So that no row pays for compiling or loading a kernel."""
+    for concepts in ("circuit", "dnf"):
+        timed(words.multiplier(4), concepts == "dnf", concepts=concepts)
+
+
+def main(parts: list[str], full: bool, seed: int, jobs: int) -> None:
+    tables = {part: PARTS[part](full, seed) for part in parts or PARTS}
+    places = sorted(
+        ((part, label) for part in tables for label in tables[part]), key=lambda at: at[1] not in LONGEST
+    )
+    with ProcessPoolExecutor(jobs, initializer=warm_up) as pool:
+        texts = {(part, label): pool.submit(printed, tables[part][label]) for part, label in places}
+        for part, rows in tables.items():
+            print(f"\n{part}\n")
+            for label in rows:
+                print(texts[part, label].result(), end="", flush=True)
+
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--full", action="store_true", help="more sizes, seeds and files")
+    parser.add_argument("--seed", type=int, default=SEED)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="one for each core by default")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)!r}")
-    for part in arguments.parts or PARTS:
-        print(f"\n{part}\n")
-        PARTS[part](arguments.full)
+    main(**vars(arguments))
