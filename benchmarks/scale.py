@@ -62,7 +62,7 @@ JOBS = {
     "Values of a choice": Job(choices, 100),
     "Labels": Job(labels, 100),
     "Flags, with skips": Job(flags, 1000, "skips"),
-    "Flags, with a bug that shows 7 times in 10": Job(flags, 1000, "flaky"),
+    "Flags, with a bug that shows 7 times in 10": Job(flags, 100, "flaky"),
     "Flags, with 8 jobs": Job(flags, 1000, "jobs"),
     "Flags, by `Session.ask(8)`": Job(flags, 1000, "session"),
     "Flags, with `--strength 2`": Job(flags, 100, "strength"),
@@ -86,7 +86,7 @@ def settings_of(way: str, size: int) -> dict[str, Any]:
         "strength": {"strength": 2},
         "first": {"first": True},
         "examples": {"examples": "examples.csv"},
-        "journal": {"journal": "journal.jsonl", "epsilon": 3.7 / size},  # a random test of about that length
+        "journal": {"journal": "journal.jsonl", "epsilon": 3.3 / size},  # a random test of about that length
     }.get(way, {})
 
 

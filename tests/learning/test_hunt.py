@@ -291,3 +291,16 @@ def test_labels_that_are_new_in_every_run_are_diagnosed():
     assert "new label" in learn(lines, inputs=10).note
     assert "random tests" in learn(lines, inputs=12, only="bug", epsilon=0.1).note
     assert "no run showed" in learn(lines, inputs=3, only="bgu").note
+
+
+def test_too_many_labels_stop_the_hunt_at_once():
+    result = learn(lambda x: set(range(10_001 * x[0])), inputs=20)
+    assert result.status == "stopped" and "the limit is 10,000" in result.note and result.queries.total == 2
+
+
+def test_many_examples_are_taken_in_at_once_and_the_last_counts():
+    rng = random.Random(0)
+    points = [*(rng.getrandbits(24) & ~(1 << 23) for _ in range(700)), (1 << 24) - 4]
+    examples = {x: x & 3 == 3 or x >> 22 == 3 for x in points}
+    result = learn(lambda x: x[0] and x[1], inputs=24, examples=examples, max_queries=0)
+    assert {x: bool(result.circuit(x)) for x in points} == examples

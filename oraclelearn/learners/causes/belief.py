@@ -29,7 +29,9 @@ def work_for(literals: Literals, rng: Any) -> Work:
         np.zeros((3, words), np.int64),
         np.zeros(count),
         np.zeros(literals.table.sets.shape[1], bool),
+        np.zeros(count, np.int64),
         np.zeros((64, 64)),
+        np.ones((1024, 2)),
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from oraclelearn.domain.space import Levels
 from oraclelearn.domain.terms import invalid_terms
+from oraclelearn.errors import Stopped
 from oraclelearn.learners.causes.belief import MAX_TERMS, Belief, work_for
 from oraclelearn.learners.causes.design import SKIPS
 from oraclelearn.learners.causes.edits import ALONE, SEVERAL, Edits
@@ -19,6 +20,7 @@ GATES = ALONE + MAX_TERMS  # numbers for each belief
 UNSEEN = 1  # the belief about a label that no run has shown yet
 FIRST_OUTPUT = 2
 CREDIT, ALLOWANCE = 30_000.0, 25.0  # for updates, in about milliseconds: at first, and for each run
+MAX_OUTPUTS = 10_000  # each takes about 200 KB
 MOST_OPEN = 48  # beliefs; the others wait, and are mostly settled by the runs made for these
 ONE_BY_ONE = 256  # new rows; after more, it is quicker to draw new edits than to weigh the old
 
@@ -55,6 +57,11 @@ class Beliefs:
 
     def catch_up(self, outputs: Sequence[int]) -> None:
         observations, literals = self.observations, self.literals
+        if len(outputs) > MAX_OUTPUTS:
+            raise Stopped(
+                f"there are {len(outputs):,} outputs or labels, and the limit is {MAX_OUTPUTS:,}; "
+                "filter them, or use --only"
+            )
         size = 32 if len(outputs) <= 1 and not observations.is_labelled else 8
         if self.all and len(self.all[0].sample) != size:
             self.all, self.outputs, self.leading, self.behind = [], [], Edits.joined(), {}

@@ -12,7 +12,6 @@ from oraclelearn.learners.causes.prior import (
     FALSE_RATES,
     MISS_PRIOR,
     MISS_RATES,
-    chance_of,
     count_uses,
     weigh_term,
 )
@@ -20,9 +19,9 @@ from oraclelearn.learners.causes.term_moves import (
     NO_SLOT,
     Job,
     clear,
+    draw_literal,
     gather,
     logistic,
-    pick,
     put_back,
     redraw_term,
     remove,
@@ -107,33 +106,24 @@ def _narrow(job: Job, term: Any, row: int) -> bool:
     count, zeros, ones = gather(job, term, NO_SLOT)
     if zeros == 0 or width(term) == MAX_WIDTH:
         return False
-    best, total, fits = -math.inf, 0.0, work.fits
+    best, fits, fixed = -math.inf, work.fits, len(table.option) - len(table.keys)
     for lost_zeros in range(min(zeros + 1, len(fits))):
         for lost_ones in range(min(ones + 1, len(fits))):
-            fits[lost_zeros, lost_ones] = math.inf
+            fits[lost_zeros, lost_ones] = math.inf if lost_zeros else -math.inf
     for literal in range(len(weights)):
-        weights[literal] = -math.inf
-        known = literal < len(table.option) - len(table.keys) or work.urn.uses[literal] > 0
-        if known and _holds_at(job, literal, row):
-            lost_zeros, lost_ones = shut_out(table.columns, work.near, count, literal)
-            if lost_zeros:
-                is_kept = max(lost_zeros, lost_ones) < len(fits)
-                fit = fits[lost_zeros, lost_ones] if is_kept else math.inf
-                if fit == math.inf:
-                    fit = _parting(zeros, ones, lost_zeros, lost_ones)
-                    best = max(best, fit)
-                    if is_kept:
-                        fits[lost_zeros, lost_ones] = fit
-                weights[literal] = fit
-    if best == -math.inf:
-        return False
-    for literal in range(len(weights)):
-        weights[literal] = math.exp(weights[literal] - best) if weights[literal] > best - 20 else 0.0
-        if weights[literal] > 0:
-            weights[literal] *= chance_of(table, job.shared, work.urn, literal)
-            total += weights[literal]
-    term[width(term)] = pick(weights, total, work.rng)
-    return total > 0
+        lost_zeros, lost_ones = shut_out(table.columns, work.near, count, literal)
+        lost_zeros *= _holds_at(job, literal, row) & (literal < fixed or work.urn.uses[literal] > 0)
+        is_kept = max(lost_zeros, lost_ones) < len(fits)
+        fit = fits[lost_zeros, lost_ones] if is_kept else math.inf if lost_zeros else -math.inf
+        if fit == math.inf:
+            fit = _parting(zeros, ones, lost_zeros, lost_ones)
+            best = max(best, fit)
+            if is_kept:
+                fits[lost_zeros, lost_ones] = fit
+        weights[literal] = fit
+    literal = TRUE if best == -math.inf else draw_literal(job, best, 1.0, 0.0)[0]
+    term[width(term)] = literal
+    return literal != TRUE
 
 
 @subroutine

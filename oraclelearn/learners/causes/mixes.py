@@ -14,7 +14,7 @@ from oraclesolvers.limits import check_time
 from oraclesolvers.sat import CircuitSolver
 
 MAX_MIXES = 2e9  # for `strength`
-MAX_REPORTED = 1e8  # mixes that are gone through to say what is ruled out
+MAX_REPORTED, MAX_EFFORT = 1e8, 1e9  # mixes, and those times words of rows, to say what is ruled out
 LISTED = 6000  # uncovered mixes at a time
 SAMPLED = 3000  # mixes, for an estimate
 OWED = 2e-3  # the odds that a mix counts for: enough to be run, and too little to hold up learning
@@ -141,10 +141,9 @@ def ruled_out(
 ) -> int:
     """The largest width at which every possible mix outside the leader was seen to pass."""
     passes, width = belief.answers.zeros & ~belief.inside(), at_least
-    while (
-        width < min(len(literals.table.sizes), MAX_WIDTH)
-        and count_mixes(literals.domain, width + 1) <= MAX_REPORTED
-    ):
+    while width < min(len(literals.table.sizes), MAX_WIDTH) and count_mixes(
+        literals.domain, width + 1
+    ) <= min(MAX_REPORTED, MAX_EFFORT / literals.words):
         cubes = uncovered(literals, passes, width + 1, rng)
         if len(cubes) == LISTED or _first_possible(literals, cubes, barriers) is not None:
             break
@@ -174,6 +173,8 @@ def chance_shown(
             inside = np.array([allowed >> level & 1 for level in range(table.sizes[option])], bool)
             within &= ((chosen == option) & inside[np.minimum(levels, len(inside) - 1)]).any(axis=1)
         possible &= ~within
-    columns = table.columns[:, : literals.words][(table.first[chosen] + levels)[possible]]
-    passes = count_rows(np.bitwise_and.reduce(columns, axis=1) & belief.answers.zeros & ~belief.inside())
+    rows = belief.answers.zeros & ~belief.inside()
+    for settings in (table.first[chosen] + levels)[possible].T:
+        rows = rows & table.columns[settings, : literals.words]
+    passes = count_rows(rows)
     return float(-np.expm1(passes * belief.ratios[0, 0]).mean()) if len(passes) else None

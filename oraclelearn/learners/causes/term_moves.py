@@ -49,7 +49,10 @@ class Work(NamedTuple):
     near: Any  # [0s, 1s or their word, place]: of those, the ones within the rest of the term
     weights: Any  # by literal
     chosen: Any  # by level
-    fits: Any  # [0s, 1s]: a memo, for the many literals that shut out equally many
+    likely: Any  # literals
+    # Memos, since many literals shut out equally many rows:
+    fits: Any  # [0s, 1s]
+    powers: Any  # [place, a log weight or the weight]
 
 
 class Job(NamedTuple):
@@ -148,6 +151,27 @@ def pick(weights: Any, total: float, rng: Any) -> int:
 
 
 @subroutine
+def draw_literal(job: Job, best: float, new_odds: float, kept_odds: float) -> tuple[int, float]:
+    """With its surprisal, by the prior and the log likelihoods in `weights`, which go up to `best`."""
+    table, shared, urn, rng = job.table, job.shared, job.work.urn, job.work.rng
+    weights, likely, powers, count, total = job.work.weights, job.work.likely, job.work.powers, 0, 0.0
+    for literal in range(len(weights)):
+        likely[count] = literal
+        count += weights[literal] - best > NEGLIGIBLE
+    for i in range(count):
+        literal = likely[i]
+        gain = weights[literal] - best
+        place = int(gain * ((len(powers) - 1) / NEGLIGIBLE))
+        if powers[place, 0] != gain:
+            powers[place, 0], powers[place, 1] = gain, math.exp(gain)
+        odds = new_odds * chance_of(table, shared, urn, literal) + kept_odds * urn.parental[literal]
+        weights[i] = powers[place, 1] * (1.0 if literal == TRUE else odds)
+        total += weights[i]
+    i = pick(weights, total, rng)
+    return (likely[i], math.log(total / weights[i])) if i < count and weights[i] > 0 else (TRUE, 0.0)
+
+
+@subroutine
 def _redraw_set(job: Job, literal: int, count: int, zeros: int, ones: int) -> int:
     """Each value joins or leaves the literal's set in turn."""
     table, work, option = job.table, job.work, job.table.option[literal]
@@ -184,7 +208,7 @@ def _gains(job: Job, count: int) -> None:
 @subroutine
 def _redraw_slot(job: Job, term: Any, slot: int, parent_width: int) -> float:
     """Any literal takes the slot, or none. Returns the surprisal of the choice."""
-    table, work, urn, weights = job.table, job.work, job.work.urn, job.work.weights
+    table, urn, weights = job.table, job.work.urn, job.work.weights
     count, zeros, ones = gather(job, term, slot)
     present, added, fixed = term[slot], 0, len(table.option) - len(table.keys)
     if present != TRUE and table.sizes[table.option[present]] > 3 and not is_threshold(table, present):
@@ -200,24 +224,16 @@ def _redraw_slot(job: Job, term: Any, slot: int, parent_width: int) -> float:
     for i in range(width(term)):
         if i != slot:
             weights[term[i]] = -math.inf
-    best = 0.0
-    for literal in range(FALSE + 1, len(weights)):
+    best, weights[FALSE] = 0.0, -math.inf
+    for literal in range(len(weights)):
         if weights[literal] > best:
             best = weights[literal]
-    total = weights[TRUE] = math.exp(-best)
-    weights[FALSE] = 0
-    for literal in range(FALSE + 1, len(weights)):
-        gain, weights[literal] = weights[literal] - best, 0.0
-        if gain > NEGLIGIBLE:
-            odds = new_odds * chance_of(table, job.shared, urn, literal) + kept_odds * urn.parental[literal]
-            weights[literal] = odds if gain == 0 else odds * math.exp(gain)
-            total += weights[literal]
-    choice = pick(weights, total, work.rng)
+    choice, surprisal = draw_literal(job, best, new_odds, kept_odds)
     if choice != TRUE:
         term[slot] = choice
     elif term[slot] != TRUE:
         remove(term, slot)
-    return math.log(total / weights[choice]) if weights[choice] > 0 else 0.0
+    return surprisal
 
 
 @subroutine
