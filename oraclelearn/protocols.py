@@ -79,7 +79,7 @@ class QueryType:
 
 
 MEM = QueryType("mem", lambda graph, h, inside: (inside, FALSE))
-EQ = QueryType("eq", lambda graph, h, inside: (h, h ^ 1), cost=2.0)
+EQ = QueryType("eq", lambda graph, h, inside: (h, h ^ 1), cost=1.5)
 SUB = QueryType("sub", lambda graph, h, inside: (h, FALSE))
 SUP = QueryType("sup", lambda graph, h, inside: (FALSE, h ^ 1))
 PROJ_EQ = QueryType(
@@ -228,6 +228,7 @@ class Protocol:
     hypotheses: AnyClass
     costs: Mapping[str, float] = field(default_factory=dict)
     eq_by_tests: bool = False  # Eq is met by random Mem queries: a "yes" is dear, and no proof
+    outputs_served: int = 1  # by a Mem answer: those that are still to be learned
 
     def __contains__(self, query_type: QueryType) -> bool:
         return query_type in self.types

@@ -11,12 +11,14 @@ from oraclelearn.errors import NotInClass
 from oraclelearn.learners.base import Asking, Hypothesis, Learner, Round
 from oraclelearn.learners.cdnf import CdnfLearner
 from oraclelearn.learners.dnf.growing import GrowingDnfLearner, Outgrown
+from oraclelearn.learners.dnf.voting import TABLE_INPUTS, TableLearner, VotingLearner
 from oraclelearn.learners.general import Engine, GeneralLearner
 from oraclelearn.learners.given_order import GivenOrderLearner, TooWide
 from oraclelearn.learners.structure.diagram import DiagramLearner, Library
 from oraclelearn.learners.structure.read_once import ReadOnceLearner
 from oraclelearn.learners.structure.subcube import Unsuited
 from oraclelearn.learners.structure.symmetric import SymmetricLearner
+from oraclelearn.protocols import EQ, MEM
 
 # The literals at which the population pauses, and the turn that follows, as a multiple of the queries so far.
 STAGES = ((110, 1), (250, 8))
@@ -90,8 +92,9 @@ class GrowingLearner(StagedLearner):
 
     def steps(self) -> Asking[None]:
         job, library = (self.protocol, self.evidence, self.rng), self.library
-        dnfs = GrowingDnfLearner(Dnf(self.concepts.inputs, 1, None, self.concepts.form == "cnf"), *job)
-        if not self.protocol.has_mem or self.protocol.hypotheses != replace(self.concepts, form="circuit"):
+        takes_circuits = self.protocol.hypotheses == replace(self.concepts, form="circuit")
+        dnfs = self._population_learner(takes_circuits)
+        if not self.protocol.has_mem or not takes_circuits:
             return (yield from self._run(dnfs))
         structure, wants_circuit = (
             StructureLearner(self.concepts, *job, library),
@@ -118,6 +121,12 @@ class GrowingLearner(StagedLearner):
             if (yield from self._turn(structure, 1)):
                 break
         return None
+
+    def _population_learner(self, takes_circuits: bool) -> GrowingDnfLearner:
+        protocol, inputs, learner = self.protocol, self.concepts.inputs, GrowingDnfLearner
+        if takes_circuits and {EQ} <= set(protocol.types) <= {MEM, EQ} and not protocol.eq_by_tests:
+            learner = TableLearner if inputs <= TABLE_INPUTS else VotingLearner
+        return learner(Dnf(inputs, 1, None, self.concepts.form == "cnf"), protocol, self.evidence, self.rng)
 
 
 @dataclass

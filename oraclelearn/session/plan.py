@@ -167,7 +167,8 @@ class Plan:
         """Drive a learner to its end, or until a skip has changed what its class should be."""
         settings, oracle, skips = self.settings, self._joined(oracles), len(self.observations.skipped)
         concepts = self._restricted(self._searched())
-        protocol = replace(self.protocol, hypotheses=self._restricted(self.protocol.hypotheses))
+        hypotheses, left = self._restricted(self.protocol.hypotheses), len(self.outputs) - len(self._learned)
+        protocol = replace(self.protocol, hypotheses=hypotheses, outputs_served=left)
         learner = make_learner(
             settings.learner,
             settings.engine,

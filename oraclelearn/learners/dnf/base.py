@@ -31,10 +31,13 @@ class DnfLearner(HalvingLearner):
 
     def steps(self) -> Asking[None]:
         self.update()
-        while self._choice:
-            name, bias = self._heaviest()
-            if (yield from self.is_accepted(self.equivalence(name, bias) or self._choice, bias)):
-                return
+        while self._choice and not (yield from self._round(self._choice)):
+            pass
+
+    def _round(self, choice: Choice) -> Asking[bool]:
+        """Returns whether a hypothesis was accepted."""
+        name, bias = self._heaviest()
+        return self.is_accepted(self.equivalence(name, bias) or choice, bias)
 
     def update(self) -> float:
         self._probes.sample_confirmed_cubes(self.evidence, self.rng)
@@ -49,7 +52,7 @@ class DnfLearner(HalvingLearner):
             if self.evidence.breach(self.concepts.concept(name)) is None:
                 self._choice, self.best = self._confirmation(name), (self.concepts, name)
                 break
-        return consensus.bits_in_doubt()
+        return consensus.bits_in_doubt
 
     def _heaviest(self) -> tuple[int, float]:
         member, weight = self._consensus.heaviest

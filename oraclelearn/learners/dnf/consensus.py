@@ -40,6 +40,7 @@ class Consensus:
         totals = self._keys.sum(axis=1)
         return member, float((totals == totals[member]).mean())
 
+    @cached_property
     def bits_in_doubt(self) -> float:
         """How surprised the other members are by the heaviest one's literals."""
         signs = self.population.members.signs * (self._keys != 0)[:, :, None]
@@ -50,8 +51,12 @@ class Consensus:
 
     def closest_to_majority(self) -> int:
         """The member that a counterexample is least likely to hit alone."""
-        votes = self._packed.votes(self._inside(self._doubtful_terms(PROBES)))
+        votes = self.doubtful_votes()
         return int(((votes.mean(axis=1) - 0.5) @ votes).argmax())
+
+    def doubtful_votes(self) -> Array:
+        """Each member's value, in a row for each of some random points in doubtful terms."""
+        return self.population.negated != self.population.values(self._inside(self._doubtful_terms(PROBES))).T
 
     def split(self, freeing: bool) -> Split:
         """A point or, with `freeing`, a cube."""

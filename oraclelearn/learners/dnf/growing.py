@@ -50,11 +50,14 @@ class GrowingDnfLearner(DnfLearner):
                 self._populations.reverse()
                 self._probes = Probes(self.protocol, self.leader.negated)
                 bits = rival_bits
-        if bits == math.inf:
-            raise Outgrown(f"the answers need more than {self.max_literals:,} literals")
         leader = self.leader
+        self._refuse_large(leader)
         self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
         return leader
+
+    def _refuse_large(self, population: Population) -> None:
+        if population.literals() > self.max_literals:
+            raise Outgrown(f"the answers need more than {self.max_literals:,} literals")
 
     def _surprise(self, population: Population) -> float:
         """The bits that the answers cost a direction: those of a member, less those that they left open.
@@ -62,18 +65,11 @@ class GrowingDnfLearner(DnfLearner):
         Among many inputs this is off by a literal or two, so the form that was asked for gets a head start.
         """
         consensus = Consensus(population)
-        bits = float(population.members.bits[consensus.heaviest[0]]) - consensus.bits_in_doubt()
+        bits = float(population.members.bits[consensus.heaviest[0]]) - consensus.bits_in_doubt
         return bits + (population.negated != self._expected) * max(
             0, 3 * math.log2(population.inputs + 1) - 12
         )
 
     def _fit(self, population: Population) -> float:
         """The shortest description among its members, or infinity past the limit."""
-        population.catch_up()
-        while True:
-            fits, members, widths = population.refit(1), population.members, population.widths()
-            # The widest term is left out, so that a lone minterm is within the limit on any number of inputs.
-            if (widths.sum(axis=1) - widths.max(axis=1)).min() > self.max_literals:
-                return math.inf
-            if fits:
-                return float(members.bits.min())
+        return float(population.members.bits.min()) if population.fit(self.max_literals) else math.inf

@@ -3,7 +3,7 @@
 import numpy as np
 
 from oraclelearn.learners.dnf.state import Array
-from oraclesolvers.bits import from_matrix, to_matrix
+from oraclesolvers.bits import from_matrix
 
 FREE = 2  # beside 0 and 1, the setting of an input that a cube leaves open
 
@@ -27,16 +27,6 @@ class PackedTerms:
         (self._terms,) = from_matrix(table[-1:] > 0)
         self._guards = sum(1 << member * self._stride + slots for member in range(self._size))
         self._carry = (1 << self._size * self._stride) - 1 ^ self._guards
-
-    def votes(self, points: Array) -> Array:
-        """Each member's value, in a row for each point."""
-        rows = []
-        for settings in points[:, self.inputs].tolist():
-            holding = self._terms
-            for allowed, setting in zip(self._allowed, settings, strict=True):
-                holding &= allowed[setting]
-            rows.append(holding + self._carry)
-        return to_matrix(rows, self._stride * self._size)[:, self._stride - 1 :: self._stride]
 
     def climb(self, settings: list[int], order: list[int], aim: float, freeing: bool, drift: bool) -> int:
         """Flip or free each input that brings the vote nearer the aim; with `drift`, some idle ones too."""

@@ -1,5 +1,7 @@
 """A population of DNFs that is kept consistent with the examples."""
 
+import math
+
 import numpy as np
 
 from oraclelearn.learners.dnf.gibbs import evolve
@@ -64,6 +66,16 @@ class Population:
                 return True
         return False
 
+    def fit(self, max_literals: float = math.inf) -> bool:
+        """Take in the new examples, with as many terms as they need. False if that passes the limit."""
+        self.catch_up()
+        while True:
+            fits = self.refit(1)
+            if self.literals() > max_literals:
+                return False
+            if fits:
+                return True
+
     def _make_room(self) -> None:
         needed = int(self.term_counts().max())
         slots = needed + SPARE_SLOTS if self.terms is None else min(needed + 2 * SPARE_SLOTS, self.terms)
@@ -89,6 +101,21 @@ class Population:
             evolve(
                 self._examples, self.members, scratch, first, min(first + batch, self.size), sweeps, repairs
             )
+
+    def values(self, points: Array) -> Array:
+        """Each member's function, in a row, at points that are rows of bits."""
+        needed, keys = self.members.anchor >= 0, self.term_keys()
+        _, first, group = np.unique(keys[needed], return_index=True, return_inverse=True)
+        terms = self.members.signs[needed][first].astype(np.float32)
+        holds = terms @ (2 * points.T.astype(np.float32) - 1) == abs(terms).sum(axis=1, keepdims=True)
+        has = np.zeros((self.size, len(terms)), np.float32)
+        has[np.nonzero(needed)[0], group] = 1
+        return (has @ holds > 0) != self.negated
+
+    def literals(self) -> int:
+        """The fewest in a member, but for its widest term, so that a lone minterm is always small."""
+        widths = self.widths()
+        return int((widths.sum(axis=1) - widths.max(axis=1, initial=0)).min())
 
     def widths(self) -> Array:
         """Of each needed term, and 0 for the other slots."""
