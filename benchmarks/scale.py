@@ -4,7 +4,7 @@
 
 Without --full, only the usual size. Each cell is one process from its start, which also writes the text, JSON
 and HTML reports. It gives CPU seconds, peak memory and runs. On the command line the box is an awk program,
-whose time is counted. Needs Linux.
+whose time is counted. Two cells run at once. Needs Linux and mawk.
 """
 
 import json
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -160,8 +161,10 @@ def command_line(way: str, size: int, case: Case, folder: Path) -> list[str]:
 def write_examples(size: int, case: Case, folder: Path) -> None:
     (box, count, _), rng = case, random.Random(size)
     points = ([rng.getrandbits(1) for _ in range(count)] for _ in range(size))
-    rows = [[*(f"x{i}" for i in range(count)), "failed"], *([*x, box(x)] for x in points)]
-    (folder / "examples.csv").write_text("\n".join(",".join(map(str, cells)) for cells in rows))
+    with (folder / "examples.csv").open("w") as file:  # row by row: a child's peak memory starts from ours
+        print(*(f"x{i}" for i in range(count)), "failed", sep=",", file=file)
+        for x in points:
+            print(*x, box(x), sep=",", file=file)
 
 
 def cell(name: str, size: int, by_api: bool, folder: Path) -> str:
@@ -191,14 +194,13 @@ def cell(name: str, size: int, by_api: bool, folder: Path) -> str:
 
 
 def main(full: bool) -> None:
-    learn(lambda x: x[0] and x[1], inputs=30, strength=2)  # compiles the kernels
-    box, inputs, _ = choices(30, random.Random(0))
-    learn(box, inputs=inputs)
     cases = [(factor, by_api) for factor in (1, 10)[: 1 + full] for by_api in (True, False)]
     header("Job", "Usual size", *(f"{factor}×, {'API' if by_api else 'CLI'}" for factor, by_api in cases))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        cell("Values of a choice", 100, True, Path(folder))  # compiles the kernels
         for name, job in JOBS.items():
-            row(name, f"{job.usual:,}", *(cell(name, job.usual * n, api, Path(folder)) for n, api in cases))
+            cells = [pool.submit(cell, name, job.usual * n, by_api, Path(folder)) for n, by_api in cases]
+            row(name, f"{job.usual:,}", *(one.result() for one in cells))
 
 
 if __name__ == "__main__":

@@ -67,6 +67,7 @@ class Hunt:
         self._outputs, self._wanted, self._tests = outputs, wanted, tests
         self._domain, self._reported, self._ended = observations.domain, len(observations.rows), False
         self._hunter = self._new_hunter()
+        self._outlook: dict[str, Any] = {}  # holds until the hunter thinks again
 
     def _rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self._settings.seed, STREAM, purpose])
@@ -88,6 +89,7 @@ class Hunt:
             yield from self._rounds()
             # A teacher that takes many points at once is no quicker for it, and each would be a run.
             x = None if observations.pending and self._target.batch > 1 else hunter.next_run()
+            self._outlook = {}
             if not observations.is_labelled and any(map(_is_too_large, hunter.beliefs.wanted)):
                 self.report()
                 return False
@@ -119,12 +121,12 @@ class Hunt:
 
     def progress(self) -> dict[str, Any]:
         """Fields of `Progress`."""
-        beliefs, formula = self._hunter.beliefs, None
-        if len(beliefs.wanted) == 1 and len(beliefs.wanted[0].leader):
-            formula = terms_formula(
-                self._domain, sorted(map(beliefs.literals.term, beliefs.wanted[0].leader))
-            )
-        return {"witness": self._hunter.witness, "formula": formula, "runs_left": self._hunter.runs_left()}
+        if not self._outlook:
+            beliefs, formula = self._hunter.beliefs, None
+            if len(beliefs.wanted) == 1 and len(leader := beliefs.wanted[0].leader):
+                formula = terms_formula(self._domain, sorted(map(beliefs.literals.term, leader)))
+            self._outlook = {"formula": formula, "runs_left": self._hunter.runs_left()}
+        return {"witness": self._hunter.witness, **self._outlook}
 
     def report(self) -> None:
         """The best guess, with little search, so that it can follow a time limit or Ctrl-C."""

@@ -35,7 +35,7 @@ def _blocks(result: Findings) -> Iterator[Block]:
 
 
 def _table(title: str, rows: Iterator[dict[str, str]], count: int) -> Iterator[Block]:
-    shown, size = [], 0
+    shown, size = list[dict[str, str]](), 0
     while len(shown) < MOST_ROWS and size < MOST_CHARACTERS and (row := next(rows, None)):
         shown.append(row)
         size += sum(map(len, row.values()))

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ ERROR_BYTES = 400  # of a run's standard error, kept for messages
 # A shell's statuses for SIGHUP, SIGINT, SIGKILL and SIGTERM. A fault, such as 139, is the program's own.
 KILLED = (129, 130, 137, 143)
 _CHUNK = 1 << 16
+_TICK = 0.02  # seconds by which an alarm may be late
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Children:
         self._running: dict[Process, str] = {}  # with their marks
         self._mark = mark or new_mark()
         self._folder = folder if folder and folder.is_dir() else None
-        self.killed = False
+        self._alarms, self.killed = _Alarms(), False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker's copy runs in our folder if it has that, and marks its processes as ours."""
@@ -94,13 +95,11 @@ class Children:
             kill_tree(process.pid, mark)
 
         left = seconds_left()
-        timer = threading.Timer(min(seconds, left, threading.TIMEOUT_MAX), expire)
-        timer.daemon = True
-        timer.start()
         try:
+            self._alarms.set(expire, min(seconds, left))
             yield
         finally:
-            timer.cancel()
+            self._alarms.cancel(expire)
         if self.killed:
             raise Undecided("the query was cancelled")
         if expired.is_set():
@@ -125,6 +124,36 @@ class Children:
                 yield
             finally:
                 kill_tree(None, self._mark)
+
+
+class _Alarms:
+    """They share one thread, which ends when none is set: starting one takes longer than a quick answer."""
+
+    def __init__(self) -> None:
+        self._due: dict[Callable[[], None], float] = {}
+        self._lock, self._is_watched = threading.Lock(), False
+
+    def set(self, action: Callable[[], None], seconds: float) -> None:
+        with self._lock:
+            self._due[action] = time.monotonic() + seconds
+            if not self._is_watched:
+                threading.Thread(target=self._watch, daemon=True).start()
+                self._is_watched = True
+
+    def cancel(self, action: Callable[[], None]) -> None:
+        with self._lock:
+            self._due.pop(action, None)
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(_TICK)
+            with self._lock:
+                if not self._due:
+                    self._is_watched = False
+                    return
+                for action in [action for action, due in self._due.items() if due <= time.monotonic()]:
+                    del self._due[action]
+                    threading.Thread(target=action, daemon=True).start()
 
 
 class _Tail:

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from operator import getitem
 from typing import Any
 
 from oraclelearn.domain import Domain
@@ -50,7 +49,7 @@ class Invocation:
         ]
 
     def words(self, x: int, job: int = 0, folder: str = "") -> list[str]:
-        texts = list(map(getitem, self._texts, self.domain.levels([x])[0].tolist()))
+        texts = [own[at] for own, at in zip(self._texts, self.domain.levels([x])[0].tolist(), strict=True)]
         fillings = {"job": str(job), "tmp": folder} | {self.domain.names[i]: texts[i] for i in self._placed}
         words: list[str] = []
         for word in self._command:

@@ -100,8 +100,8 @@ class Literals:
             self.table = self.table._replace(columns=np.pad(self.table.columns, ((0, 0), (0, more // 64))))
         for word in range(first // 64, self.words):
             start, end = max(first, 64 * word), min(self.rows, 64 * word + 64)
-            self.levels[start:end] = self.domain.levels(points[start - first : end - first])
-            bits = self.holding(self.levels[start:end]) << np.arange(start, end)[:, None] % 64
+            self.levels[start:end] = levels = self.domain.levels(points[start - first : end - first])
+            bits = self.holding(levels) << np.arange(start, end)[:, None] % 64
             self.table.columns[:, word] |= np.bitwise_or.reduce(bits, axis=0)
 
     def covered(self, cubes: Cubes) -> NDArray[np.int64]:
