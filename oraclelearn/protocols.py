@@ -12,11 +12,11 @@ from enum import Enum
 from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
-from numbers import Integral
 from typing import Any
 
 from oraclelearn.classes.base import AnyClass
 from oraclelearn.classes.enumeration import MAX_INPUTS
+from oraclelearn.definitions import Definition
 from oraclelearn.errors import InputError
 from oraclelearn.logic.cubes import Cube, cover_circuit
 from oraclesolvers.bits import ones, to_text, unpack
@@ -31,7 +31,7 @@ def _claims_nothing(graph: Graph, h: int, inside: int) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class QueryType:
-    """Defined by its `claim`, or else by its own `answers`."""
+    """Defined by its `claim`, or else by its own `answers`. Without `takes_hypothesis`, their h is None."""
 
     name: str
     # (graph, h(x), whether x is in the query's cube) -> (claimed to be 1 at x, claimed to be 0 at x)
@@ -45,10 +45,16 @@ class QueryType:
     answers: Callable[[int, int, int], Iterable[int | str]] | None = field(
         default=None, compare=False, repr=False
     )
+    takes_hypothesis: bool = True
+    _definition: Definition = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if (self.claim is _claims_nothing) == (self.answers is None) or (self.restricted and self.answers):
             raise InputError(f"the query type {self.name} needs a claim, or else its own answers")
+        title = f"{'answers' if self.answers else 'claim'} of {self.name}"
+        object.__setattr__(
+            self, "_definition", Definition(title, self.answers or self.claim, self.takes_hypothesis)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """A sweep resumes for an equal pickle, which must not depend on what is cached."""
@@ -61,24 +67,13 @@ class QueryType:
     @cached_property
     def rule(self) -> Circuit:
         """`claim` as a circuit from two inputs to two outputs."""
-        rule = build(2, lambda graph, pair: self.claim(graph, *pair))
-        if len(rule.outputs) != 2 or int.__and__(*rule.truth_tables()):
-            raise InputError(f"the claim of {self.name} must return two literals that are never both true")
-        return rule
+        return Circuit(2, (), (FALSE, FALSE)) if self.answers else self._definition.claim_circuit()
 
     def own_answers(self, target: int, hypothesis: int, inside: int) -> list[int | str]:
-        assert self.answers
-        given = self.answers(target, hypothesis, inside)
-        listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
-        if not listed or not all(isinstance(one, int | str | Integral) for one in listed):
-            raise InputError(
-                f"the answers of {self.name} must be a list of one or more integers or strings, "
-                f"not {given!r:.80}"
-            )
-        return list(dict.fromkeys(one if isinstance(one, str) else int(one) for one in listed))
+        return self._definition.answers(target, hypothesis, inside)
 
 
-MEM = QueryType("mem", lambda graph, h, inside: (inside, FALSE))
+MEM = QueryType("mem", lambda graph, h, inside: (inside, FALSE), takes_hypothesis=False)
 EQ = QueryType("eq", lambda graph, h, inside: (h, h ^ 1), cost=1.5)
 SUB = QueryType("sub", lambda graph, h, inside: (h, FALSE))
 SUP = QueryType("sup", lambda graph, h, inside: (FALSE, h ^ 1))
@@ -113,18 +108,29 @@ def registered_queries() -> list[QueryType]:
 
 @dataclass(frozen=True)
 class Query:
-    """Mem has the point `x`. The other types have a one-output `hypothesis`, and Proj-Eq a `cube` too."""
+    """Mem has the point `x`. The other types have a one-output `hypothesis`, and some a `cube` too.
+
+    If the type takes no hypothesis, it is the constant 0, which only tells the number of inputs.
+    """
 
     type: QueryType
     x: int | None = None
     hypothesis: Circuit | None = None
     cube: Cube | None = None
 
+    @classmethod
+    def of(cls, query_type: QueryType, hypothesis: Circuit, cube: Cube | None = None) -> "Query":
+        """With just the parts that the type takes. The cube defaults to all points."""
+        if not query_type.takes_hypothesis:
+            hypothesis = Circuit(hypothesis.inputs, (), (FALSE,))
+        return cls(query_type, None, hypothesis, (cube or Cube(0, 0)) if query_type.takes_cube else None)
+
     def claim(self, graph: Graph, x: Sequence[int]) -> tuple[int, int]:
         """Whether the target is claimed to be 1 at x, and whether it is claimed to be 0."""
         cube = self.cube if self.x is None else Cube.point(self.x, len(x))
         h = FALSE if self.hypothesis is None else graph.apply(self.hypothesis, x)[0]
-        return self.type.claim(graph, h, TRUE if cube is None else cube.literal(graph, x))
+        one, zero = graph.apply(self.type.rule, [h, TRUE if cube is None else cube.literal(graph, x)])
+        return one, zero
 
     def refuted(self, graph: Graph, x: Sequence[int], value: int) -> int:
         """Whether x is a counterexample for a function with this value at x."""
@@ -185,7 +191,8 @@ class Query:
         if self.x is not None:
             return f"mem {to_text(self.x, inputs)}"
         cube = "" if self.cube is None else f" on {self.cube.text(inputs)}"
-        return f"{self.type.name} of a {len(self.circuit.gates)}-gate hypothesis{cube}"
+        hypothesis = f" of a {len(self.circuit.gates)}-gate hypothesis" * self.type.takes_hypothesis
+        return self.type.name + hypothesis + cube
 
 
 def circuit_digest(circuit: Circuit) -> str:
@@ -245,6 +252,11 @@ class Protocol:
         return any(query_type in self for query_type in (MEM, SUB, SUP))
 
     @property
+    def takes_hypotheses(self) -> bool:
+        """Whether the target itself is shown any."""
+        return any(one.takes_hypothesis and not (one == EQ and self.eq_by_tests) for one in self.types)
+
+    @property
     def has_claims(self) -> bool:
         """Whether the target itself is asked anything but Mem."""
         return any(one != MEM and not (one == EQ and self.eq_by_tests) for one in self.types)
@@ -262,9 +274,7 @@ class Protocol:
 
     def confirmations(self, hypothesis: Circuit) -> list[Query]:
         """The queries that are all answered "yes" just if the hypothesis is right."""
-        return [
-            Query(one, None, hypothesis, Cube(0, 0) if one.takes_cube else None) for one in self.confirming
-        ]
+        return [Query.of(one, hypothesis) for one in self.confirming]
 
     def checks(self, concept: Circuit) -> list[Query]:
         """A query of each type, about the concept or else its complement, whose claim is true of it."""
@@ -272,9 +282,9 @@ class Protocol:
         for one in self.types:
             if one.answers and concept.inputs > MAX_INPUTS:
                 continue  # no truth table would fit
-            query = Query(one, None, concept, Cube(0, 0) if one.takes_cube else None)
+            query = Query.of(one, concept)
             fitting = one.answers or query.allows(Answer(True), concept)
-            queries.append(query if fitting else replace(query, hypothesis=~concept))
+            queries.append(query if fitting else Query.of(one, ~concept))
         return queries
 
 

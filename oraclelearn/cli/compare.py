@@ -34,7 +34,7 @@ from oraclelearn.cli import options, sweep_options
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="A folder for report.html, CSV files and plots. Runs that it holds are not repeated.",
+    help="A folder for report.html, CSV files and plots. Its earlier runs are reused, and shown too.",
 )
 @options.as_json
 def command(as_json: bool, **settings: Any) -> None:

@@ -127,6 +127,7 @@ class Reporter:
         hypothesis, inputs = query.hypothesis, len(self._labels)
         if (
             hypothesis
+            and query.type.takes_hypothesis
             and not query.cube
             and hypothesis.inputs == inputs
             and len(hypothesis.gates) <= SPELT_GATES

@@ -13,7 +13,7 @@ from oraclelearn.domain import Domain
 from oraclelearn.domain.option import plain
 from oraclelearn.formats.aiger import parse_aiger, to_aag
 from oraclelearn.learners.base import Request
-from oraclelearn.logic.cubes import Cube
+from oraclelearn.logic.cubes import Cube, cover_circuit
 from oraclelearn.protocols import QUERY_TYPES, SKIP, Answer, Outcome, Query
 from oraclelearn.session.journal_file import JournalFile, Line
 from oraclelearn.teachers.base import Ending, Target
@@ -101,15 +101,18 @@ class Journal:
         if type(output) is not int or not 0 <= output < len(self._outputs or "f"):
             raise ValueError(f"there is no output {output!r}")
         key, entry = (output, line["key"]), Entry(number, kind, check, None, output=output)
-        if line["yes"] is not True and "h" not in line:
+        query_type = QUERY_TYPES.get(kind)
+        if line["yes"] is not True and ("x" in line or (query_type and not query_type.is_bare)):
             x = self._point(line["x"])
             return key, entry._replace(x=x, outcome=read_bits(line["y"], 1), answer=Answer(False, x))
-        hypothesis = parse_aiger(str(line["h"]).encode()).circuit
+        hypothesis = cover_circuit([], bits)
+        if query_type and query_type.takes_hypothesis:
+            hypothesis = parse_aiger(str(line["h"]).encode()).circuit
         if (hypothesis.inputs, len(hypothesis.outputs)) != (bits, 1):
             raise ValueError("its hypothesis does not fit the target")
         cube = Cube.parse(line["cube"][:bits]) if "cube" in line else None
         return key, entry._replace(
-            claim=Query(QUERY_TYPES[kind], None, hypothesis, cube) if kind in QUERY_TYPES else None,
+            claim=Query(query_type, None, hypothesis, cube) if query_type else None,
             answer=read_own_answer(line) if "answer" in line else Answer(line["yes"] is True),
         )
 
@@ -145,7 +148,7 @@ class Journal:
             line |= {} if query.cube is None else {"cube": query.cube.text(domain.bits)}
         x = reply.x if isinstance(reply, Answer) else query.x
         if x is None:
-            line["h"] = to_aag(query.circuit)
+            line |= {"h": to_aag(query.circuit)} if query.type.takes_hypothesis else {}
         else:
             line["x"] = to_text(x, domain.bits) if domain.is_flags else domain.changes(x)
             if reply is SKIP or isinstance(reply, frozenset):

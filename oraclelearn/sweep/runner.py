@@ -33,6 +33,7 @@ def run_sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool | str = False,
+    identity: str | None = None,
 ) -> list[Row]:
     """Call `function(**job)` for each job, and return a row for each, in the order of the jobs.
 
@@ -40,6 +41,7 @@ def run_sweep(
     A job that raises, crashes or passes `limit` seconds costs only its row, and its children end with it.
     Rows are appended to `store`. A later sweep reuses those of the same function and job, except failures
     and time-outs under a shorter limit. A job that reads a file should carry a digest of its content.
+    If the jobs carry all that matters, an `identity` stands for the function, whatever is bound to it.
     Jobs run in `workers` local processes (default: one a core), or on the Dask cluster at `scheduler`.
     `progress` shows a bar on standard error; a string labels it.
     At the end of an enclosing `time_limit`, all jobs are killed and `Stopped` is raised, as it is
@@ -49,7 +51,7 @@ def run_sweep(
         raise InputError("the number of workers and the limit of a job must be positive")
     queries = registered_queries()
     pickled = cloudpickle.dumps(partial(_with_queries, queries, function) if queries else function)
-    keyed = list(_with_keys(pickled, jobs))
+    keyed = list(_with_keys(pickled if identity is None else identity.encode(), jobs))
     rows = _settled_rows(Path(store), limit) if store else {}
     todo = {key: job for key, job in keyed if key not in rows}
     if scheduler is None:

@@ -145,7 +145,9 @@ class JsonTeacher(_Conversing):
         return self.reply(query, output).x
 
     def reply(self, query: Query, output: int) -> Answer:
-        request = {"query": query.type.name, "h": to_aag(query.circuit)}
+        request = {"query": query.type.name}
+        if query.type.takes_hypothesis:
+            request["h"] = to_aag(query.circuit)
         if query.cube is not None:
             request["cube"] = query.cube.text(self.inputs)
         return self._ask(json.dumps(request), query.describe(self.inputs), partial(self._answer, query.type))

@@ -68,6 +68,10 @@ class Proposals:
     def for_type(self, query_type: QueryType) -> Iterator[Candidates]:
         """Members come first and so win ties, since "yes" to Eq of a member ends the run."""
         particles, hypotheses = self.particles, self.hypotheses
+        if not query_type.takes_hypothesis:
+            zero = cover_circuit([], particles.concepts.inputs)
+            yield Candidates(np.zeros_like(particles.votes.tables[:1]), lambda _: zero)
+            return
         if isinstance(hypotheses, Unbounded) or hypotheses == particles.concepts:
             yield Candidates(particles.votes.tables, particles.concept, particles.name)
         if (

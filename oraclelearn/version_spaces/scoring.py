@@ -4,7 +4,7 @@ A claim is two rows of words side by side: the points where it says 1, then thos
 Scores are the share of the concepts that the worst answer keeps, which is 1 - goodness.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import repeat
@@ -120,7 +120,7 @@ class Votes:
 
     def _kept_by_answers(self, query: int, answers: Answers) -> float:
         check_time()
-        kept: Counter[Hashable] = Counter()
+        kept: defaultdict[Hashable, int] = defaultdict(int)
         for table, weight in self._weighted:
             for answer in answers(query, table):
                 kept[answer] += weight

@@ -52,10 +52,10 @@ def best_query(particles: Particles, protocol: Protocol, listing: bool = True) -
 
 
 def no_query(protocol: Protocol) -> Stopped:
-    return Stopped(
-        f"found no {protocol} query among the hypotheses that tells the remaining concepts apart: "
-        "try --hypotheses circuit, or add mem to the protocol"
-    )
+    among, advice = "", "add mem to the protocol"
+    if protocol.takes_hypotheses:
+        among, advice = " among the hypotheses", f"try --hypotheses circuit, or {advice}"
+    return Stopped(f"found no {protocol} query{among} that tells the remaining concepts apart: {advice}")
 
 
 def _offers(particles: Particles, proposals: Proposals, query_type: QueryType) -> Iterator[Offer]:
@@ -127,7 +127,7 @@ def _offer(particles: Particles, query_type: QueryType, candidates: Candidates) 
         hypothesis = candidates.circuit(row)
         if hypothesis is None:
             return None
-        query = Query(query_type, None, hypothesis, cubes[cube] if query_type.takes_cube else None)
+        query = Query.of(query_type, hypothesis, cubes[cube])
         return Choice(query, 1 - kept, candidates.name(row))
 
     return kept, realise

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from oraclelearn import InputError, compare
+from oraclelearn import InputError, QueryType, compare
 from oraclelearn.analysis.compare import report
 from oraclelearn.analysis.compare.trials import random_name
 from oraclelearn.classes.dnf import Dnf
@@ -25,7 +25,7 @@ def test_the_report_shows_a_known_separation(tmp_path):
     arguments += ["--teachers=random,adversary,optimal", "--out", str(tmp_path)]
     done = CliRunner().invoke(main, ["compare", *arguments])
     assert (
-        "Against the adversary: sup needs fewest queries, with a median of 1. Next, mem needs 7"
+        "Against the adversary: sup needs the fewest queries, with a median of 1. Next, mem needs 7"
         in done.stdout
     )
     rows = list(csv.DictReader((tmp_path / "summary.csv").read_text().splitlines()))
@@ -77,6 +77,47 @@ def test_more_seeds_repeat_no_run(tmp_path, monkeypatch):
     assert len((tmp_path / "rows.jsonl").read_text().splitlines()) == 1 + 4
     assert first.trials[0].bits_left == [2, 1, 0]
     assert json.loads(json.dumps(second.as_dict()))["summary"][0]["median"] == 3
+
+
+def test_a_folder_gathers_settings_but_not_outdated_ones(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
+
+    def run(inputs, protocols, **options):
+        options = {"teachers": ["adversary"], "seeds": 1, "workers": 1, "out": tmp_path} | options
+        compare("singleton", inputs, protocols=protocols, **options)
+        rows = csv.DictReader((tmp_path / "summary.csv").read_text().splitlines())
+        return {(row["protocol"], int(row["inputs"]), row["learning_complexity"]) for row in rows}
+
+    cube = {"takes_cube": True, "takes_hypothesis": False}
+    count = QueryType("own", answers=lambda f, h, inside: [(f & inside).bit_count()], **cube)
+    assert run(2, ["mem", count]) == {("mem", 2, "3"), ("own", 2, "2")}
+    stored = (tmp_path / "rows.jsonl").read_text()
+    assert run(2, ["mem"]) == {("mem", 2, "3"), ("own", 2, "2")}
+    assert (tmp_path / "rows.jsonl").read_text() == stored
+
+    edited = QueryType("own", answers=lambda f, h, inside: [f], **cube)
+    found = run(3, ["sup", edited], teachers=["random"], learners=["exact"], seeds=2)
+    assert found == {("mem", 2, "3"), ("sup", 3, "1"), ("own", 3, "1")}
+    assert "leave out its earlier runs of own for singleton on 2 inputs" in caplog.text
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("oraclelearn compare") == 2 and "1 to 2 of each setting" in page
+
+    assert run(3, ["mem"]) == found | {("mem", 3, "7"), ("own", 2, "2")}  # bars are missing from the grid
+    assert run(2, ["mem"], hypotheses="circuit") == {("mem", 2, "3")}
+
+
+def test_a_late_fault_is_an_error_with_its_line_and_ties_are_listed():
+    late = QueryType("late", answers=lambda f, h, inside: [1 // (f == h)])
+    protocols = ["mem", "eq", "mem+eq", late]
+    comparison = compare("singleton", 2, protocols=protocols, teachers=["adversary"], seeds=1, workers=1)
+    (problem,) = comparison.distinct("problem")
+    (failure,), (remark,) = report.unfinished(comparison, problem), report.missing_bounds(comparison, problem)
+    place = f"test_compare.py, line {late.answers.__code__.co_firstlineno}:"
+    assert failure["Status"] == "error" and place in failure["Reason"]
+    assert place in remark and "Fewer inputs" not in remark
+    (verdict,) = report.verdicts(comparison, problem)
+    assert verdict.endswith("mem, eq and mem+eq need a median of 3. No result: late.")
+    assert "Solver calls" not in report.table(comparison, problem)[0]
 
 
 def test_targets_come_from_a_class_too_large_to_list():

@@ -12,7 +12,7 @@ import oraclesolvers
 PARTS = [
     *("__main__", "cli", "bench", "analysis"),
     *("learning", "session", "registry", "csc", "sweep", "reports", "teachers", "learners", "version_spaces"),
-    *("observations", "confirmed", "protocols", "classes", "domain"),
+    *("observations", "confirmed", "protocols", "definitions", "classes", "domain"),
     *("formats", "formula", "covers", "logic", "kernels", "choices", "errors"),
 ]
 

@@ -2,8 +2,10 @@
 
 import json
 import shlex
+import subprocess
 import sys
 from itertools import product
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -32,6 +34,12 @@ SIDE = QueryType(
     "side", answers=lambda f, h, inside: ["more"] * bool(f & ~h) + ["less"] * bool(h & ~f) or ["same"]
 )
 OPPOSITE = QueryType("opposite", lambda graph, h, inside: (h ^ 1, h))
+CUBE_ONLY = {"takes_cube": True, "takes_hypothesis": False}
+COUNT = QueryType("count", answers=lambda f, h, inside: [(f & inside).bit_count()], **CUBE_ONLY)
+VOID = QueryType("void", lambda graph, h, inside: (0, inside), **CUBE_ONLY)
+BARE_VOID = QueryType("restricted-void", VOID.claim, restricted=True, **CUBE_ONLY)
+WEIGHT = QueryType("weight", answers=lambda f, h, inside: [f.bit_count()], takes_hypothesis=False)
+OWN = (DISTANCE, SIDE, OPPOSITE, COUNT, VOID, BARE_VOID, WEIGHT)
 
 WRONG = {
     "eq": lambda f, h: f ^ h,
@@ -39,16 +47,17 @@ WRONG = {
     "sup": lambda f, h: f & ~h,
     "disjoint": lambda f, h: f & h,
     "exhaustive": lambda f, h: ~(f | h),
+    "void": lambda f, cube: f & cube,
     "opposite": lambda f, h: ~(f ^ h),
 }
 
 
 @pytest.fixture(autouse=True)
 def registered():
-    for query_type in (DISTANCE, SIDE, OPPOSITE):
+    for query_type in OWN:
         register_query(query_type)
     yield
-    for query_type in (DISTANCE, SIDE, OPPOSITE):
+    for query_type in OWN:
         del QUERY_TYPES[query_type.name]
 
 
@@ -59,13 +68,17 @@ def queries_by_definition(concepts, hypotheses, protocol):
     def allowed(kind, f, h):
         if kind == "mem":
             return [f >> h & 1]
+        if kind in ("count", "weight"):
+            return [sum(f >> x & h >> x & 1 for x in points)]
         if kind in ("distance", "side"):
             return QUERY_TYPES[kind].answers(f, h, None)
         wrong = [x for x in points if WRONG[kind.removeprefix("restricted-")](f, h) >> x & 1]
         return [bool(wrong)] if kind.startswith("restricted") else wrong or ["yes"]
 
+    cubes = {sum(1 << x for x in points if x & mask == y & mask) for mask in points for y in points}
+    subjects = {"mem": points, "weight": [-1]} | dict.fromkeys(["count", "void", "restricted-void"], cubes)
     for kind in protocol.split("+"):
-        for h in points if kind == "mem" else hypotheses.rows:
+        for h in subjects.get(kind, hypotheses.rows):
             words = {word for f in concepts.rows for word in allowed(kind, f, h)}
             yield {frozenset(f for f in concepts.rows if word in allowed(kind, f, h)) for word in words}
 
@@ -74,6 +87,7 @@ def queries_by_definition(concepts, hypotheses, protocol):
     "protocol",
     [
         *("disjoint", "exhaustive", "disjoint+exhaustive", "opposite", "distance", "side", "mem+side"),
+        *("count", "void", "restricted-void", "eq+weight"),
         *(
             "restricted-eq",
             "restricted-sub",
@@ -107,7 +121,9 @@ SERVED = [
         ["restricted-eq", "restricted-sub", "restricted-sup", "restricted-proj-eq"],
         ["exact", "hash", "paper"],
     ),
-    *product(["distance", "side"], ["exact", "auto"]),
+    *product(["distance", "side", "count"], ["exact", "auto"]),
+    *product(["void"], ["exact", "hash", "paper", "sample"]),
+    *product(["restricted-void"], ["exact", "hash", "paper"]),
 ]
 
 
@@ -148,13 +164,16 @@ def test_a_bare_no_fails_the_check():
     assert learn(Parity(), concepts="dnf:terms=1", protocol="restricted-eq").status == "not-in-class"
 
 
-@pytest.mark.parametrize("protocol", ["restricted-sub", "distance", "side"])
+@pytest.mark.parametrize(
+    "protocol", ["restricted-sub", "distance", "side", "count", "void", "restricted-void"]
+)
 def test_a_journal_keeps_bare_answers(protocol, tmp_path):
     options = {"concepts": "dnf:terms=2,width=2", "protocol": protocol, "journal": tmp_path / "journal"}
     first, again = (learn("a & ~b | c", **options) for _ in range(2))
     assert again.replayed == again.queries.total == first.queries.total > 0
     reseeded = learn("a & ~b | c", seed=1, **options)
     assert reseeded.queries.total == 0 and reseeded.formula == first.formula
+    assert ('"h"' in options["journal"].read_text()) == QUERY_TYPES[protocol].takes_hypothesis
 
 
 @pytest.mark.parametrize("protocol", ["restricted-eq", "distance"])
@@ -202,3 +221,69 @@ def test_workers_know_the_types_whether_registered_or_not():
 def test_a_faulty_definition_is_refused(define):
     with pytest.raises(InputError):
         define()
+
+
+def test_a_type_without_a_hypothesis_is_asked_and_shown_without_one(tmp_path):
+    result = dimension("singleton", "count", inputs=5, hypotheses="circuit")  # 2³² of them
+    assert len(result.game.moves) == 3**5 and result.learning_complexity == 5
+    assert result.game.query_text(1) == "count on ----0"
+
+    program = tmp_path / "teacher.py"  # of the function that is 1 just at 10
+    program.write_text(
+        "import json, re, sys\nfor asked in map(json.loads, sys.stdin):\n    assert 'h' not in asked\n"
+        "    inside = re.match(asked.get('cube', '').replace('-', '.'), '10')\n"
+        "    print(json.dumps({'answer': int(bool(inside))}), flush=True)\n"
+    )
+    arguments = ["--teacher", shlex.join([sys.executable, str(program)]), "--inputs=2", "--no-journal"]
+    done = CliRunner().invoke(
+        main, ["learn", *arguments, "--class=singleton", "--protocol=count+weight", "--trace"]
+    )
+    assert "x0 & ~x1" in done.stdout and "count on -0 -> 1" in done.output
+
+
+def test_pythons_own_logic_works_in_a_claim():
+    projective = QueryType("own", lambda graph, h, inside: (h and inside, inside and not h), takes_cube=True)
+    assert projective.rule.truth_tables() == [0b1000, 0b0100]
+    ours, built_in = (dimension("monomial", kind, inputs=2) for kind in (projective, "proj-eq"))
+    assert ours.as_dict() == built_in.as_dict()
+    assert learn("a & ~b", concepts="monomial", protocol=projective, engine="hash").formula == "a & ~b"
+
+
+FAULTS = {
+    "raised ZeroDivisionError": {"answers": lambda f, h, inside: (1 // one for one in [f ^ h])},
+    "raised JSONDecodeError": {"answers": lambda f, h, inside: json.loads("")},
+    "raised TypeError: .*NoneType": {"answers": lambda f, h, inside: [f ^ h], "takes_hypothesis": False},
+    "raised TypeError: .*positional": {"answers": lambda f, inside: [f & inside]},
+    "must be a list": {"answers": lambda f, h, inside: (f ^ h).bit_count()},
+    "raised AttributeError": {"claim": lambda graph, h, inside: (graph.nand(h, inside), 0)},
+    "must be two truth values.*-2": {"claim": lambda graph, h, inside: (h, ~h)},
+    "must be two truth values.*not 1": {"claim": lambda graph, h, inside: h},
+    "must be two truth values.*None": {"claim": lambda graph, h, inside: (h, 0), "takes_hypothesis": False},
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_in_a_definition_is_given_with_its_line(fault, tmp_path):
+    lines = Path(__file__).read_text(encoding="utf-8").splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if text.startswith(f'    "{fault}":'))
+    kind = QueryType("own", **FAULTS[fault])
+    for use in (
+        lambda: compare("parity", 2, protocols=["mem", kind], out=tmp_path / "out"),
+        lambda: dimension("parity", kind, inputs=2),
+        lambda: learn("a ^ b", concepts="parity", protocol=kind),
+    ):
+        with pytest.raises(InputError, match=rf"test_query_types.py, line {line}: the \w+ of own {fault}"):
+            use()
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_example_finds_a_binary_search():
+    example = Path(__file__).parents[2] / "examples" / "own_protocol.py"
+    needs = {"mem": 7, "eq": 7, "count": 3, "empty": 3}
+    lines = subprocess.check_output([sys.executable, example], text=True).splitlines()
+    assert lines == [f"{protocol}: {n} queries; the optimum is {n}" for protocol, n in needs.items()]
+
+
+def test_importing_the_package_is_enough_for_the_command_line():
+    script = "import oraclelearn; assert not hasattr(oraclelearn, 'nothing'); oraclelearn.cli.main()"
+    assert "compare" in subprocess.check_output([sys.executable, "-c", script, "--help"], text=True)

@@ -37,24 +37,30 @@ def _styles(comparison: Comparison) -> dict[str, dict[str, Any]]:
     return {protocol: styles[protocol] for protocol in protocols}
 
 
-def _teachers(comparison: Comparison, problem: Problem) -> list[str]:
-    return list(dict.fromkeys(setting.teacher for setting in comparison.groups if setting.problem == problem))
+def _used(comparison: Comparison, problem: Problem, part: str) -> list[str]:
+    return list(dict.fromkeys(getattr(one, part) for one in comparison.groups if one.problem == problem))
 
 
 def plot_queries(comparison: Comparison, problem: Problem, path: Path) -> None:
     """A panel for each teacher, a bar for each median, and a whisker from the best run to the worst."""
-    learners, teachers = comparison.distinct("learner"), _teachers(comparison, problem)
-    order = [protocol for protocol, _ in comparison.ranking(problem, learners[0], teachers[0])]
-    pitch, styles = len(learners) + 0.4, _styles(comparison)
+    learners, teachers = _used(comparison, problem, "learner"), _used(comparison, problem, "teacher")
+    ranked = (p for way in product(learners, teachers) for p, _ in comparison.ranking(problem, *way))
+    order, pitch, styles = list(dict.fromkeys(ranked)), len(learners) + 0.4, _styles(comparison)
     places = {(p, learner): i * pitch + j for i, p in enumerate(order) for j, learner in enumerate(learners)}
     with plot(path, max(7, 1.5 + 3.5 * len(teachers)), 1.7 + 0.29 * pitch * len(order)) as figure:
         panels = figure.subplots(1, len(teachers), sharex=True, sharey=True, squeeze=False)[0]
         for axes, teacher in zip(panels, teachers, strict=True):
             for (protocol, learner), y in places.items():
-                group = comparison.groups[Setting(problem, protocol, learner, teacher)]
-                _bar(
-                    axes, y, group, styles[protocol]["color"], comparison.bounds.get((problem, protocol), {})
-                )
+                if group := comparison.groups.get(Setting(problem, protocol, learner, teacher)):
+                    _bar(
+                        axes,
+                        y,
+                        group,
+                        styles[protocol]["color"],
+                        comparison.bounds.get((problem, protocol), {}),
+                    )
+                else:
+                    axes.annotate("not run", (0, y), (6, 0), textcoords="offset points", va="center", size=9)
             if problem.bits is not None:
                 label = f"log₂ |C| = {problem.bits:.1f}"
                 axes.axvline(problem.bits, color="#444", linestyle=":", zorder=0.6, label=label)
@@ -128,16 +134,17 @@ def _panels(
             axes.set(title=f"{learner}, " * (len(learners) > 1) + TEACHER_TEXT[teacher], xlabel=x, ylabel=y)
             axes.label_outer()
             if not axes.lines:
-                axes.text(0.5, 0.5, "not applicable", ha="center", transform=axes.transAxes)
+                axes.text(0.5, 0.5, "no runs to show", ha="center", transform=axes.transAxes)
         keys = [Line2D([], [], label=plain(name), **style) for name, style in _styles(comparison).items()]
         figure.legend(handles=keys, loc="outside right upper")
 
 
 def plot_shrinking(comparison: Comparison, problem: Problem, path: Path) -> None:
-    teachers, styles = _teachers(comparison, problem), _styles(comparison)
+    teachers, styles = _used(comparison, problem, "teacher"), _styles(comparison)
     with _panels(comparison, teachers, path, "queries asked", "log₂ of the version space") as panels:
         for (way, axes), (protocol, style) in product(panels.items(), styles.items()):
-            if curve := _median_curve(comparison.groups[Setting(problem, protocol, *way)]):
+            group = comparison.groups.get(Setting(problem, protocol, *way))
+            if curve := group and _median_curve(group):
                 axes.plot(range(len(curve) + 1), [problem.bits or np.nan, *curve], **style)
                 axes.locator_params(axis="x", integer=True)
 

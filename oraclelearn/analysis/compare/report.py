@@ -1,7 +1,7 @@
 """A comparison in words, tables and one HTML page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -32,7 +32,7 @@ GLOSSARY = [
         "log₂ |C|": "The bits that name a concept. Yes or no gives one; a counterexample can give more.",
         "Gdim, LC": "The general dimension, and the best learner's worst case: Gdim ≤ LC ≤ Gdim·⌈ln |C|⌉. "
         "A range is a pair of proved bounds, and a dash means that the class is too large to tell.",
-        "Seconds, Calls": "The medians of a run's time and of its calls on SAT and QBF solvers.",
+        "Seconds, Solver calls": "A run's median time, and its calls on SAT and QBF solvers if it made any.",
         "≥": "Some runs are unfinished, and count with the queries that they had asked.",
         "not applicable": "The learner or the teacher cannot serve this protocol or class.",
     }.items()
@@ -59,12 +59,13 @@ def _verdict(ranking: list[tuple[str, Group]]) -> str:
     least, *others = by_median
 
     def needs(median: float) -> str:
-        return " and ".join(by_median[median]) + (" need" if len(by_median[median]) > 1 else " needs")
+        *first, last = by_median[median]
+        return f"{', '.join(first)} and {last} need" if first else f"{last} needs"
 
     def behind(median: float) -> str:
         return f"{needs(median)} {cell_text(median)}" + (f" ({median / least:.2f}×)" if least else "")
 
-    text = f"{needs(least)} {'fewest queries, with ' * bool(others)}a median of {cell_text(least)}."
+    text = f"{needs(least)} {'the fewest queries, with ' * bool(others)}a median of {cell_text(least)}."
     if others:
         text += f" Next, {behind(others[0])}" + (f"; last, {behind(others[-1])}." if others[1:] else ".")
     if unfinished := [protocol for protocol, group in ranking if group.unfinished and not group.lack]:
@@ -76,7 +77,7 @@ def _verdict(ranking: list[tuple[str, Group]]) -> str:
 
 
 def table(comparison: Comparison, problem: Problem) -> Table:
-    rows = []
+    rows, calls = [], any(g.oracle_calls for s, g in comparison.groups.items() if s.problem == problem)
     for learner, teacher in product(comparison.distinct("learner"), comparison.distinct("teacher")):
         for protocol, group in comparison.ranking(problem, learner, teacher):
             bounds, at_least = comparison.bounds.get((problem, protocol), {}), "≥ " * bool(group.unfinished)
@@ -85,8 +86,7 @@ def table(comparison: Comparison, problem: Problem) -> Table:
                 "Quartiles": at_least + _quartiles(group),
                 "Worst": at_least + cell_text(group.queries(100)),
                 "Seconds": round(group.seconds, 3),
-                "Calls": group.oracle_calls,
-            }
+            } | ({"Solver calls": group.oracle_calls} if calls else {})
             rows.append(
                 {"Protocol": protocol, "Learner": learner, "Teacher": teacher, "Median": median_text(group)}
                 | (dict.fromkeys(measured) if group.lack else measured)
@@ -99,10 +99,13 @@ def missing_bounds(comparison: Comparison, problem: Problem) -> Iterator[str]:
     """Why the table has no Gdim and LC for some protocols."""
     reasons = defaultdict(list)
     for protocol in comparison.distinct("protocol"):
-        if note := comparison.bounds.get((problem, protocol), {}).get("note"):
-            reasons[note].append(protocol)
-    for note, protocols in reasons.items():
-        yield f"Gdim and LC are not known under {', '.join(protocols)} ({note}). Fewer inputs may give them."
+        bounds = comparison.bounds.get((problem, protocol), {})
+        if "note" in bounds:
+            reasons[f"({bounds['note']}). Fewer inputs may give them."].append(protocol)
+        elif "error" in bounds:
+            reasons[f"({bounds['error']})."].append(protocol)
+    for reason, protocols in reasons.items():
+        yield f"Gdim and LC are not known under {', '.join(protocols)} {reason}"
 
 
 def _quartiles(group: Group, kind: str = "total") -> str:
@@ -134,8 +137,10 @@ def unfinished(comparison: Comparison, problem: Problem) -> Table:
     return [{"Runs": count} | dict(zip(columns, reason, strict=True)) for reason, count in reasons.items()]
 
 
-def write_report(comparison: Comparison, folder: Path) -> None:
+def write_report(parts: Sequence[Comparison], folder: Path) -> None:
     """runs.csv, summary.csv, the plots, and report.html, which holds copies of them."""
+    bounds = {key: known for part in reversed(parts) for key, known in part.bounds.items()}
+    comparison = Comparison([trial for part in parts for trial in part.trials], bounds)
     write_csv(folder / "runs.csv", comparison.runs())
     write_csv(folder / "summary.csv", comparison.summary())
     problems = comparison.distinct("problem")
@@ -149,8 +154,11 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     for number, problem in enumerate(problems):
         blocks += _section(comparison, problem, folder, number)
     seeds = sorted({trial.seed for trial in comparison.trials})
-    trials = f"{len(seeds)} of each setting, with the seeds {seeds[0]} to {seeds[-1]}"
-    blocks += [Heading("Terms"), GLOSSARY, *origin(comparison.command, seeds[0], trials)]
+    counts = sorted({len(group.trials) for group in comparison.groups.values()})
+    count = f"{counts[0]} to " * (len(counts) > 1) + str(counts[-1])
+    trials = f"{count} of each setting, with the seeds {seeds[0]} to {seeds[-1]}"
+    commands = "\n".join(part.command for part in parts)
+    blocks += [Heading("Terms"), GLOSSARY, *origin(commands, seeds[0], trials)]
     write_html(folder / "report.html", f"Protocols compared: {', '.join(labels)}", blocks)
 
 

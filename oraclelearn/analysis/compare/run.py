@@ -1,15 +1,21 @@
 """`compare`: protocols × learners × teachers × sizes × seeds."""
 
-import copy
 import math
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from oraclelearn.analysis.compare.report import write_report
-from oraclelearn.analysis.compare.results import Comparison, Problem, Setting, Trial
+from oraclelearn.analysis.compare.results import Comparison, Problem
+from oraclelearn.analysis.compare.stored import (
+    STORE,
+    Definitions,
+    comparison_of,
+    earlier_comparisons,
+    without_caches,
+)
 from oraclelearn.analysis.compare.trials import TEACHERS, is_listable, run_job
 from oraclelearn.choices import choose
 from oraclelearn.classes.base import AnyClass, ConceptClass
@@ -17,10 +23,8 @@ from oraclelearn.classes.enumeration import enumerate_concepts
 from oraclelearn.classes.registry import parse_class
 from oraclelearn.errors import InputError
 from oraclelearn.learners.choose import ENGINES, LEARNERS
-from oraclelearn.protocols import QUERY_TYPES, ProtocolSpec, parse_types
+from oraclelearn.protocols import QUERY_TYPES, ProtocolSpec, QueryType, parse_types
 from oraclelearn.sweep import run_sweep
-
-T = TypeVar("T")
 
 PROTOCOLS = ("mem", "eq", "mem+eq", "sub", "sup", "sub+sup")
 GRACE_SECONDS = 60  # between a run's own limit and the hard one, for listing the class and compiling
@@ -52,7 +56,8 @@ def compare(
         the version space largest, and "optimal" plays perfectly. By default random and, if the class
         can be listed, adversary.
     timeout, max_queries: for each run.
-    out: a folder for the report and the rows. If it holds rows already, those runs are not repeated.
+    out: a folder for the report and the rows. If it holds rows already, those runs are not repeated,
+        and the files show its other settings too. The result has only those of this call.
     """
     sums = {"+".join(kind.name for kind in kinds): kinds for kinds in map(parse_types, _listed(protocols))}
     own = {
@@ -62,35 +67,44 @@ def compare(
     chosen = None if teachers is None else _among("teacher", teachers, TEACHERS)
     if not (1 <= seeds <= MAX_SEEDS and seed >= 0 and 0 < timeout < math.inf and max_queries >= 0):
         raise InputError(f"seeds must be 1 to {MAX_SEEDS:,}, the timeout finite, and no number negative")
-    trials: list[Trial] = []
-    bounds: dict[tuple[Problem, str], dict[str, str]] = {}
-    for problem, members, asked in list(_problems(concepts, inputs, hypotheses)):
+    problems = dict(_problems(concepts, inputs, hypotheses))
+    for problem, (members, _) in problems.items():
+        _try_out([kind for kinds in sums.values() for kind in kinds], problem, members)
+    definitions = Definitions(problems, hypotheses, QUERY_TYPES | own)
+    limits, rows = {"timeout": timeout, "max_queries": max_queries}, []
+    for problem, (members, asked) in problems.items():
         listable = problem.bits is not None
-        ways = product(sums, learners, chosen or ("random", "adversary")[: 1 + listable])
-        plan = list(product((Setting(problem, *way) for way in ways), range(seed, seed + seeds)))
-        jobs: list[dict[str, Any]] = [{"protocol": protocol} for protocol in sums if listable]
-        first_run = len(jobs)
-        for (_, protocol, learner, teacher), number in plan:
-            way = {"protocol": protocol, "learner": learner, "teacher": teacher}
-            jobs.append({**way, "seed": number, "timeout": timeout, "max_queries": max_queries})
-        rows = run_sweep(
-            partial(run_job, _without_caches(members), _without_caches(asked), own),
-            jobs,
-            store=out and Path(out) / "rows.jsonl",
+        bases = [{"protocol": name, "about": definitions.about(problem, name)} for name in sums]
+        ways = product(
+            bases, learners, chosen or ("random", "adversary")[: 1 + listable], range(seed, seed + seeds)
+        )
+        runs = [
+            base | {"learner": learner, "teacher": teacher, "seed": number} | limits
+            for base, learner, teacher, number in ways
+        ]
+        rows += run_sweep(
+            partial(run_job, without_caches(members), without_caches(asked), own),
+            bases * listable + runs,
+            store=out and Path(out) / STORE,
             limit=timeout + GRACE_SECONDS,
             workers=workers,
             scheduler=scheduler,
             progress=progress and str(problem),
+            identity="compare",
         )
-        bounds |= {(problem, row.job["protocol"]): row.value or {} for row in rows[:first_run]}
-        for planned, row in zip(plan, rows[first_run:], strict=True):
-            failure = {"status": row.status, "note": row.error, "seconds": row.seconds}
-            trials.append(Trial(*planned, **row.value or failure))
-    options = {"inputs": inputs, "teachers": chosen, "hypotheses": hypotheses, "timeout": timeout}
-    comparison = Comparison(trials, bounds, options | {"max_queries": max_queries, "out": out})
+    options = {"inputs": inputs, "teachers": chosen, "hypotheses": hypotheses, **limits, "out": out}
+    comparison = comparison_of(rows, options)
     if out:
-        write_report(comparison, Path(out))
+        write_report([comparison, *earlier_comparisons(Path(out), comparison, definitions)], Path(out))
     return comparison
+
+
+def _try_out(types: Sequence[QueryType], problem: Problem, members: ConceptClass) -> None:
+    """Most faults in a type's own answers show at the first call, so that is made before any run."""
+    for kind in types:
+        if kind.answers and problem.bits is not None:
+            table = enumerate_concepts(members).table(0)
+            kind.own_answers(table, table, (1 << (1 << members.inputs)) - 1)
 
 
 def _listed(given: Any) -> list[Any]:
@@ -107,7 +121,7 @@ def _among(kind: str, given: Sequence[str], known: Sequence[str]) -> list[str]:
 
 def _problems(
     concepts: Any, inputs: Any, hypotheses: str | AnyClass | None
-) -> Iterator[tuple[Problem, ConceptClass, AnyClass]]:
+) -> Iterator[tuple[Problem, tuple[ConceptClass, AnyClass]]]:
     specs = _listed(concepts)
     for (number, spec), size in product(enumerate(specs, 1), _listed(inputs)):
         members = parse_class(spec, size)
@@ -118,13 +132,4 @@ def _problems(
             raise InputError(f"the class {label} is empty")
         bits = math.log2(len(enumerate_concepts(members))) if listable else None
         asked = members if hypotheses is None else parse_class(hypotheses, members.inputs)
-        yield Problem(label, members.inputs, bits), members, asked
-
-
-def _without_caches(concepts: T) -> T:
-    """Rows are resumed for an equal pickle, which must not depend on what has been computed so far."""
-    bare = copy.copy(concepts)
-    for name in vars(concepts):
-        if isinstance(getattr(type(concepts), name, None), cached_property):
-            del vars(bare)[name]
-    return bare
+        yield Problem(label, members.inputs, bits), (members, asked)

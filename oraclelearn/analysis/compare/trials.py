@@ -9,6 +9,7 @@ import numpy as np
 from oraclelearn.analysis.dimension import OptimalAdversary, dimension, make_game
 from oraclelearn.classes.base import AnyClass, ConceptClass
 from oraclelearn.classes.enumeration import enumerate_concepts, fits
+from oraclelearn.definitions import DefinitionError
 from oraclelearn.errors import InputError, Undecided
 from oraclelearn.learners.base import Round
 from oraclelearn.learners.choose import ENGINES
@@ -29,15 +30,25 @@ def is_listable(concepts: ConceptClass) -> bool:
 
 
 def run_job(
-    concepts: ConceptClass, hypotheses: AnyClass, own: Mapping[str, QueryType], protocol: str, **trial: Any
+    concepts: ConceptClass,
+    hypotheses: AnyClass,
+    own: Mapping[str, QueryType],
+    protocol: str,
+    about: object,
+    **trial: Any,
 ) -> dict[str, Any]:
-    """With nothing but a protocol, the job is to find its bounds. `own` has the unregistered types."""
+    """Without a trial, the job is to find the protocol's bounds.
+
+    `own` has the unregistered types, and `about` is for those who read the row.
+    """
     types = parse_types([own.get(name, name) for name in protocol.split("+")])
     try:
         if trial:
             return _learn_once(concepts, hypotheses, types, **trial)
         result = dimension(concepts, types, hypotheses=hypotheses, timeout=DIMENSION_SECONDS)
         return {name: str(result.bounds[name]) for name in ("general_dimension", "learning_complexity")}
+    except DefinitionError:
+        raise
     except (InputError, Undecided) as error:
         return {"status": "refused", "note": str(error)}
 

@@ -118,8 +118,10 @@ class Game:
 
     def query_text(self, query: int) -> str:
         move, n = self.moves[query], self.concepts.inputs
-        subject = to_text(move.subject, n) if move.type == MEM else self.formula(move.subject)
-        return f"{move.type.name} {subject}" + (f" on {move.cube.text(n)}" if move.cube else "")
+        if move.type == MEM:
+            return f"mem {to_text(move.subject, n)}"
+        hypothesis = f" {self.formula(move.subject)}" if move.type.takes_hypothesis else ""
+        return move.type.name + hypothesis + (f" on {move.cube.text(n)}" if move.cube else "")
 
     def answer_text(self, query: int, answer: int) -> str:
         if answer in self.pointless[query]:
@@ -147,9 +149,12 @@ class Game:
             if query_type == MEM:
                 yield from ((Move(MEM, x), 2 << 2 * x) for x in range(self.points))
                 continue
-            hypotheses = _tables(self.protocol.hypotheses)
+            hypotheses = _tables(self.protocol.hypotheses) if query_type.takes_hypothesis else [0]
             count += len(hypotheses) * (3**n if query_type.takes_cube else 1)
-            _require(count <= MAX_QUERIES and count * self.points <= MAX_CELLS, f"{count:,} queries")
+            size = f"{count:,} queries"
+            if query_type.takes_hypothesis and query_type.takes_cube and query_type not in BUILT_IN:
+                size += f"; if {query_type.name} needs only its cube, give it takes_hypothesis=False"
+            _require(count <= MAX_QUERIES and count * self.points <= MAX_CELLS, size)
             cubes = (
                 [Cube.parse("".join(c)) for c in product("-01", repeat=n)]
                 if query_type.takes_cube

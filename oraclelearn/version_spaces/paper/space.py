@@ -10,7 +10,7 @@ import numpy as np
 from oraclelearn.classes.base import ConceptClass
 from oraclelearn.errors import InputError, NotInClass, Stopped
 from oraclelearn.observations import Evidence
-from oraclelearn.protocols import EQ, MEM, Protocol
+from oraclelearn.protocols import EQ, Protocol
 from oraclelearn.version_spaces.base import Choice
 from oraclelearn.version_spaces.hash.drawing import Sample
 from oraclelearn.version_spaces.hash.names import Names
@@ -50,7 +50,7 @@ class PaperSpace:
             raise InputError(
                 "this target meets eq only by tests, which remove no name: add mem to the protocol"
             )
-        hypotheses = concepts if types == [MEM] else protocol.hypotheses
+        hypotheses = protocol.hypotheses if protocol.takes_hypotheses else concepts
         if not isinstance(hypotheses, ConceptClass):
             raise InputError("prefix search needs hypotheses with a size, as in dnf:terms=4")
         inputs, bits = (MAX_INPUTS, MAX_NAME_BITS) if guarantee.delta else (MAX_CODED_INPUTS, MAX_CODED_BITS)
