@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -49,28 +49,29 @@ def learn(
     jobs: how many runs go at once: in threads, by an `executor`, or on the Dask cluster at `scheduler`.
         With either of those it defaults to their size."""
     chosen = Settings(**settings)
-    with time_limit(chosen.timeout):
+    with time_limit(chosen.timeout), ExitStack() as stack:
         try:
             teacher = _teacher(target, inputs, outputs, vectorized, counterexamples, chosen)
+            chosen, parallel = _with_configurations(chosen, teacher), None
+            stack.enter_context(teacher.running())
+            session = stack.enter_context(closing(Exchange(teacher, chosen)))
         except Undecided as stop:
             return Result(Status.STOPPED, f"{stop} while the target was read", (), Domain(()))
-        chosen, parallel = _with_configurations(chosen, teacher), None
-        with teacher.running(), closing(Exchange(teacher, chosen)) as session:
-            try:
-                with workers(teacher, jobs, executor, scheduler) as (pool, slots):
-                    if pool is None:
-                        answer_in_turn(session, teacher)
-                    else:
-                        (parallel := Parallel(session, teacher, pool, slots)).answer()
-            except (Undecided, KeyboardInterrupt) as stop:
-                session.stop = stop
-            except TeacherError as error:
-                error.answers = session.observations.answers()
-                if not (session.out and all(request.afresh for request in session.out)):
-                    raise
-                session.forgo_fresh_runs(str(error).partition("\n")[0])
-            result = session.result()
-            return replace(result, note=result.note + parallel.watch.caveat) if parallel else result
+        try:
+            with workers(teacher, jobs, executor, scheduler) as (pool, slots):
+                if pool is None:
+                    answer_in_turn(session, teacher)
+                else:
+                    (parallel := Parallel(session, teacher, pool, slots)).answer()
+        except (Undecided, KeyboardInterrupt) as stop:
+            session.stop = stop
+        except TeacherError as error:
+            error.answers = session.observations.answers()
+            if not (session.out and all(request.afresh for request in session.out)):
+                raise
+            session.forgo_fresh_runs(str(error).partition("\n")[0])
+        result = session.result()
+        return replace(result, note=result.note + parallel.watch.caveat) if parallel else result
 
 
 learn.__doc__ = f"{learn.__doc__}{Settings.__doc__}"

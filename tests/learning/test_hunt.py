@@ -304,3 +304,7 @@ def test_many_examples_are_taken_in_at_once_and_the_last_counts():
     examples = {x: x & 3 == 3 or x >> 22 == 3 for x in points}
     result = learn(lambda x: x[0] and x[1], inputs=24, examples=examples, max_queries=0)
     assert {x: bool(result.circuit(x)) for x in points} == examples
+
+
+def test_the_time_limit_may_fall_while_the_constraints_are_read():
+    assert learn(lambda x: x[0], inputs=30, valid="~(x1 & x2)", timeout=0).status == "stopped"
