@@ -167,7 +167,11 @@ class Query:
 
     def own_answers(self, target: int) -> list["Answer"]:
         """Those that a teacher of this truth table may give, if the type has its own."""
-        return [Answer(False, says=one) for one in self.type.own_answers(target, *self._tables)]
+        return [Answer(False, says=one) for one in self.sayings(target)]
+
+    def sayings(self, target: int) -> list[int | str]:
+        """What each of those says, which is quicker to list for a whole class."""
+        return self.type.own_answers(target, *self._tables)
 
     @cached_property
     def _tables(self) -> list[int]:

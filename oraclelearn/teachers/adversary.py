@@ -1,5 +1,7 @@
 """A teacher with no target: it gives whichever answer keeps the most concepts."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +12,7 @@ from oraclelearn.errors import Stopped
 from oraclelearn.formats import names
 from oraclelearn.protocols import MEM, Answer, Query, QueryType
 from oraclelearn.teachers.base import Teacher
-from oraclesolvers.bits import from_matrix, ones
+from oraclesolvers.bits import from_matrix, ones, to_matrix
 
 MAX_CELLS = 1 << 28  # concepts times points
 
@@ -23,6 +25,15 @@ def example_sets(listed: Enumeration) -> tuple[int, ...]:
         raise Stopped(f"too large for an exact analysis: {len(listed):,} concepts on {points:,} points")
     values = np.unpackbits(listed.tables.view(np.uint8), axis=1, count=points, bitorder="little")
     return tuple(side for column in from_matrix(values.T) for side in (everything ^ column, column))
+
+
+def sets_by_saying(sayings: Iterable[tuple[int, list[int | str]]], concepts: int) -> dict[int | str, int]:
+    """From what each concept may answer, the set that each answer keeps. Growing an integer would copy it."""
+    sets: dict[int | str, bytearray] = defaultdict(lambda: bytearray(concepts // 8 + 1))
+    for index, possible in sayings:
+        for one in possible:
+            sets[one][index >> 3] |= 1 << (index & 7)
+    return {one: int.from_bytes(members, "little") for one, members in sets.items()}
 
 
 class VersionSet:
@@ -46,10 +57,11 @@ class VersionSet:
         """What each answer keeps. A yes comes last."""
         kept: dict[Answer, int] = {}
         if query.type.answers:
-            for index in ones(self.left):
-                for answer in query.own_answers(self.listed.table(index)):
-                    kept[answer] = kept.get(answer, 0) | 1 << index
-            return kept
+            left = np.flatnonzero(to_matrix([self.left], len(self.listed))).tolist()
+            sayings = ((index, query.sayings(self.listed.table(index))) for index in left)
+            return {
+                Answer(False, says=one): s for one, s in sets_by_saying(sayings, len(self.listed)).items()
+            }
         ones_at, zeros_at = query.claims.truth_tables() if query.x is None else (1 << query.x, 0)
         agreeing = self.left
         for x in ones(ones_at | zeros_at):

@@ -24,7 +24,7 @@ PRUNING_EXAMPLES = 32
 def allowing(tables: Words, points: Points, query: Query, answer: Answer) -> NDArray[np.bool_]:
     """Which of the concepts a bare answer keeps."""
     if query.type.answers:
-        return np.array([answer in query.own_answers(to_int(table)) for table in tables], bool)
+        return np.array([answer.says in query.sayings(to_int(table)) for table in tables], bool)
     return ~satisfies(tables, points.values(query.claims).ravel())
 
 

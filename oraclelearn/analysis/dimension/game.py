@@ -18,7 +18,7 @@ from oraclelearn.formats.names import input_names
 from oraclelearn.formula import cover_formula
 from oraclelearn.logic.cubes import Cube
 from oraclelearn.protocols import BUILT_IN, MEM, Protocol, ProtocolSpec, QueryType, parse_types
-from oraclelearn.teachers.adversary import example_sets
+from oraclelearn.teachers.adversary import example_sets, sets_by_saying
 from oraclelearn.version_spaces.points import Points
 from oraclesolvers.bits import ones, to_text
 from oraclesolvers.limits import check_time
@@ -85,11 +85,8 @@ class Game:
     def _own_answers(self, move: Move) -> dict[int | str, int]:
         check_time()
         inside = Points(self.concepts.inputs).inside(move.cube or Cube(0, 0))
-        kept: dict[int | str, int] = {}
-        for index, table in enumerate(self.tables):
-            for answer in move.type.own_answers(table, move.subject, inside):
-                kept[answer] = kept.get(answer, 0) | 1 << index
-        return kept
+        sayings = (move.type.own_answers(table, move.subject, inside) for table in self.tables)
+        return sets_by_saying(enumerate(sayings), len(self.tables))
 
     def _keeping(self, claim: int) -> int:
         check_time()
