@@ -71,7 +71,9 @@ def learn(
                 raise
             session.forgo_fresh_runs(str(error).partition("\n")[0])
         result = session.result()
-        return replace(result, note=result.note + parallel.watch.caveat) if parallel else result
+        if parallel:
+            result = replace(result, note=result.note + parallel.watch.caveat)
+        return result.doubted(doubt) if (doubt := teacher.doubt()) else result
 
 
 learn.__doc__ = f"{learn.__doc__}{Settings.__doc__}"

@@ -52,6 +52,7 @@ class _Remembering(click.Command):
     "--exit-status", metavar="N", type=click.IntRange(0, 255), multiple=True, help="Only with this status."
 )
 @click.option("--slower-than", metavar="SECONDS", type=_SECONDS, help="Only if it takes longer.")
+@click.option("--skip-other-failures", is_flag=True, help="Skip runs that fail without meeting those three.")
 @click.option("--labels", is_flag=True, help="Learn when each line of standard output appears.")
 @click.option("--oracle", metavar="CMD", help="A program that turns lines of input bits into output bits.")
 @click.option("--teacher", metavar="CMD", help="A program that answers queries as JSON lines.")
@@ -123,7 +124,8 @@ def command(
       oraclelearn learn adder.blif -o adder.pla
       oraclelearn learn '(a & ~b) | c' --class dnf:terms=2 --trace
       oraclelearn learn --run ./test.sh --flags --lto,--o3,--no-inline
-      oraclelearn learn --run 'make -j{n} check' --option n=1..16 --option cc=CC=gcc,CC=clang
+      oraclelearn learn --run 'make -B -j{n} check' --option n=1..16 --option cc=CC=gcc,CC=clang
+      oraclelearn learn --run 'make -B CFLAGS="{flags}"' --flags -O2,-flto,-DNDEBUG
       oraclelearn learn --oracle ./box --inputs 20
 
     Exits with 0 if the result is proved, identified, tested or found, 1 if the target is not in the class,

@@ -23,7 +23,15 @@ from oraclelearn.teachers.targets import open_target
 
 # Each kind of target, and the options that only it takes.
 _OF_BOXES = {"query_timeout", "jobs", "scheduler", "repeat"}
-_VERDICTS = {"output_matches", "exit_status", "slower_than", "labels", "crash_is_true", "hang_is_true"}
+_VERDICTS = {
+    "output_matches",
+    "exit_status",
+    "slower_than",
+    "skip_other_failures",
+    "labels",
+    "crash_is_true",
+    "hang_is_true",
+}
 _OPTIONS_OF = {
     "target": {"inputs"},
     "teacher": {"inputs", "query_timeout"},

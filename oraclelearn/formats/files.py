@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,14 @@ WRITERS: dict[str, Callable[[Netlist], str | bytes]] = {
     ".graphml": to_graphml,
 }
 
+# The form of a comment, in the formats that have any.
+_COMMENTS = {
+    **dict.fromkeys((".pla", ".blif", ".bnet"), "# {}\n"),
+    **dict.fromkeys((".aag", ".aig"), "{}\n"),
+    ".v": "// {}\n",
+    ".graphml": "<!-- {} -->\n",
+}
+
 
 def read_netlist(path: str | Path) -> Netlist:
     if format_of(path) not in READERS:
@@ -85,11 +93,24 @@ def check_writable(path: str | Path) -> None:
         raise InputError(f"cannot write {path}: its folder is read-only")
 
 
-def write_netlist(netlist: Netlist, path: str | Path) -> None:
-    """The file is written whole or not at all. PLA and bnet raise Stopped if a DNF is too large."""
+def write_netlist(netlist: Netlist, path: str | Path, comments: Sequence[str] = ()) -> None:
+    """The file is written whole or not at all. PLA and bnet raise Stopped if a DNF is too large.
+
+    comments: lines of printable ASCII, which are left out where the format has no place for them.
+    """
     check_output(path, netlist.circuit.inputs)
     try:
         content = WRITERS[format_of(path)](netlist)
     except Stopped as error:
         raise Stopped(f"cannot write {path}: {error}; .aig, .blif and .v hold any circuit") from None
-    write_bytes(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    write_bytes(path, _commented(data, format_of(path), comments))
+
+
+def _commented(data: bytes, extension: str, comments: Sequence[str]) -> bytes:
+    if not comments or extension not in _COMMENTS:
+        return data
+    if extension == ".graphml":  # XML allows no -- in a comment
+        comments = [re.sub("-(?=-)", "- ", line) for line in comments]
+    text = "".join(map(_COMMENTS[extension].format, comments)).encode()
+    return data + b"c\n" + text if extension in (".aag", ".aig") else text + data

@@ -101,11 +101,12 @@ def _changes(result: Findings, output: Output) -> Iterator[str]:
 
 
 def _flakiness(flakiness: Flakiness) -> str:
-    false, missed = (
+    shows = [1 - share for share in reversed(flakiness.missed_failures)]
+    present, absent = (
         f"{_percent(estimate)} ({_percent(low)} to {_percent(high)})"
-        for low, estimate, high in (flakiness.false_failures, flakiness.missed_failures)
+        for low, estimate, high in (shows, flakiness.false_failures)
     )
-    return f"flaky: an estimated {missed} of runs with a cause pass, and {false} of those without one fail"
+    return f"flaky: fails in an estimated {present} of runs with a cause, and in {absent} of runs without one"
 
 
 def coverage_line(coverages: Sequence[Coverage]) -> str:

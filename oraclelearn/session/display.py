@@ -11,23 +11,21 @@ from oraclelearn.session.outcome import NOT_REACHED, Findings, Output
 
 LONGEST_GUESS = 1000  # characters; a result is always shown whole
 CONFLICT_ROWS = 20
+NAMED_OUTPUTS = 5  # of those that were not reached
 
 _GUESS = "best so far: "
 _HEADLINE = {
     "identified": "identified, assuming the target is in the class",
     "tested": "tested, not proved",
 }
-_SUSPICIOUS = {
-    frozenset([0]): "no run failed: only the exit status counts, unless you give --output-matches",
-    frozenset([1]): "no run passed: check that the command works when you start it yourself",
-}
 
 
 def as_text(result: Findings) -> str:
     reached = [output for output in result.outputs if output.note != NOT_REACHED]
     lines = list(_causes(result, reached) if result.invocation else _formulas(result, reached))
-    if reached and (left := len(result.outputs) - len(reached)):
-        lines.append(f"{NOT_REACHED}: {left:,} of {len(result.outputs):,} outputs")
+    if reached and (left := [quoted(one.label) for one in result.outputs if one.note == NOT_REACHED]):
+        names = ", ".join(left[:NAMED_OUTPUTS] + ["…"] * (len(left) > NAMED_OUTPUTS))
+        lines.append(f"{NOT_REACHED}: {len(left):,} of {len(result.outputs):,} outputs ({names})")
     return printable("\n".join([*lines, "", *_summary(result)]).lstrip("\n"))
 
 
@@ -88,11 +86,8 @@ def _aside(output: Output) -> str:
 def _summary(result: Findings) -> Iterator[str]:
     yield f"{_HEADLINE.get(result.status, result.status)}: {result.note}"
     yield from _conflict(result)
-    outcomes = frozenset(result.answers.values())
-    if result.criterion and not result.is_labelled:
-        yield f"a run fails if {result.criterion}"
-    elif result.invocation and not result.is_labelled and outcomes in _SUSPICIOUS:
-        yield _SUSPICIOUS[outcomes]
+    if result.invocation and not result.is_labelled:
+        yield from _hints(result)
     coverages = [output.coverage for output in result.outputs if output.coverage]
     if coverages and result.status != "proved" and (covered := coverage_line(coverages)):
         yield covered
@@ -105,6 +100,24 @@ def _summary(result: Findings) -> Iterator[str]:
     if result.nominal_calls:
         yield calls_text(result.oracle_calls, result.nominal_calls)
     yield _cost(result)
+
+
+def _hints(result: Findings) -> Iterator[str]:
+    outcomes = set(result.answers.values())
+    if result.criterion:
+        yield f"a run fails if {result.criterion}"
+    if outcomes == {0}:
+        yield "no run failed: does each start clean? An up-to-date build passes, so use make -B or {tmp}"
+        if not result.criterion:
+            yield "only the exit status counts, unless you give --output-matches"
+    elif outcomes == {1} and not result.criterion:
+        yield "no run passed: check that the command works when you start it yourself"
+    passed = [x for x, failed in result.answers.items() if not failed]
+    if 0 < (others := sum(x in result.endings for x in passed)) < len(passed):
+        yield (
+            f"{others:,} of the configurations failed in another way and counted as passing, which can hide "
+            "or split a cause: add --skip-other-failures"
+        )
 
 
 def _conflict(result: Findings) -> Iterator[str]:
@@ -130,12 +143,15 @@ def _conflict(result: Findings) -> Iterator[str]:
 
 def _cost(result: Findings) -> str:
     total, checks = result.queries.total, result.checks.total
-    parts = f"{result.learning:,} learning + {result.testing:,} testing" if result.testing else result.queries
-    text = f"{'runs' if result.invocation else 'queries'}: {total:,}"
-    if total and (result.testing or not result.invocation):
-        text += f" ({parts})"
-    if checks:
-        text += f", and {checks:,} to check"
+    phases = {"learning": result.learning, "testing": result.testing}
+    if result.invocation:
+        phases["checking"] = checks
+    parts = " + ".join(f"{count:,} {phase}" for phase, count in phases.items() if count)
+    if result.invocation:
+        text = f"runs: {total + checks:,}" + f" ({parts})" * bool(result.testing or checks)
+    else:
+        text = f"queries: {total:,}" + f" ({parts if result.testing else result.queries})" * bool(total)
+        text += f", and {checks:,} more as checks" * bool(checks)
     if result.replayed:
         text += f"; {result.replayed:,} came from the journal"
     return f"{text}; {result.seconds:,.2f} s"

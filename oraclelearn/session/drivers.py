@@ -67,7 +67,8 @@ class Parallel:
 
     def __init__(self, session: Exchange, teacher: Teacher, executor: Executor, jobs: int) -> None:
         self._session, self._teacher, self._executor, self._jobs = session, teacher, executor, jobs
-        self._parcel, self.watch = Parcel(teacher), SharingWatch(session.observations, teacher)
+        self._parcel = Parcel(teacher)
+        self.watch = SharingWatch(session.observations, teacher, session.settings.journal is not None)
         self._running: dict[Future[Reply], tuple[Request, int]] = {}  # with their slots
         self._failure: BaseException | None = None
 

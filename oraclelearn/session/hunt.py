@@ -188,7 +188,7 @@ class Hunt:
             beliefs = self._hunter.beliefs
             skips = terms_formula(self._domain, sorted(map(beliefs.literals.term, beliefs.all[SKIPS].leader)))
             return met + f", if the box skips all of {shorten(skips, 300)}" * (skips != "0")
-        return "runs designed to refute it did not"
+        return "the formula survived runs designed to refute it"
 
     def _coverage(self, place: int) -> Coverage:
         beliefs, rng = self._hunter.beliefs, self._rng(2)

@@ -61,6 +61,7 @@ class Journal:
         self, path: str | Path, target: Target, domain: Domain, settings: Mapping[str, object]
     ) -> None:
         self._domain, self._outputs, self._endings = domain, target.output_names, target.endings
+        self._has_criterion = bool(target.criterion)  # by which a run may pass though it ended badly
         header: Line = {**target.identity(), "inputs": domain.names}
         if not domain.is_flags:
             header["values"] = {
@@ -157,7 +158,9 @@ class Journal:
                 line["y"] = "".join(
                     map(str, reply if isinstance(reply, tuple) else [int(bool(query.shows(x)))])
                 )
-        if query.x in self._endings and (line.get("y") == "1" or line.get("labels")):
+        if query.x in self._endings and (
+            line.get("y") == "1" or line.get("labels") or (line.get("y") == "0" and self._has_criterion)
+        ):
             line["ended"] = self._endings[query.x]
         if self._marker:
             self.file.append(self._marker)

@@ -1,6 +1,8 @@
 """What `learn` returns."""
 
+import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
@@ -13,7 +15,7 @@ from oraclelearn.formats.dependencies import dependency_graph
 from oraclelearn.formats.names import output_index
 from oraclelearn.session.causes_text import fixed_point
 from oraclelearn.session.display import as_html, as_text
-from oraclelearn.session.outcome import Findings, Output
+from oraclelearn.session.outcome import NOT_REACHED, Findings, Output, Status
 from oraclesolvers.bits import to_text
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.files import format_of
@@ -71,7 +73,25 @@ class Result(Findings):
 
             write_page(path, self)
         else:
-            write_netlist(self.netlist, path)
+            write_netlist(self.netlist, path, list(self._gaps()) if self.status.exit_code else ())
+
+    def _gaps(self) -> Iterator[str]:
+        yield f"Unfinished: oraclelearn ended as {self.status}."
+        for output in self.outputs:
+            if not output.circuit:
+                yield f"missing output: {json.dumps(output.label)}"
+            elif output.status != Status.PROVED:
+                yield f"unproved output: {json.dumps(output.label)} ({output.status})"
+
+    def doubted(self, reason: str) -> "Result":
+        """Answers that may depend on earlier runs prove nothing."""
+
+        def lowered(one: Any) -> Any:
+            status = Status.TESTED if one.status == Status.PROVED else one.status
+            return replace(one, status=status, note=f"{one.note}; {reason}")
+
+        outputs = tuple(one if one.note == NOT_REACHED else lowered(one) for one in self.outputs)
+        return replace(lowered(self), outputs=outputs)
 
     def expressions(self) -> list[Any]:
         """A PyEDA expression for each output."""

@@ -7,6 +7,7 @@ together, equally often. A flaky box strays either way, and one that shares some
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import cycle, islice
 
 from oraclelearn.errors import TeacherError
 from oraclelearn.observations import Observations, Source
@@ -17,15 +18,16 @@ from oraclelearn.teachers.base import Target
 POINTS = 4  # failing and passing ones, since a run that reads a like run's files still answers rightly
 CANDIDATES = 10  # for those, as the answers so far may be wrong
 QUIET_ROUNDS = 3  # in a row, after which the experiment is left open
-BACKING_OFF = 3  # it is then tried again at so many times the conflicts
+LONE_RUNS = 12  # of points that have differed, before that; a flaky box seldom gives so many alike
+BACKING_OFF = 3  # an open experiment is tried again at so many times the conflicts
 COINCIDENCE = 1e-3  # the chance of blaming sharing for what a flaky box did
 
 RunTogether = Callable[[Sequence[int]], None]
 
 
 class SharingWatch:
-    def __init__(self, observations: Observations, target: Target) -> None:
-        self._observations, self._target = observations, target
+    def __init__(self, observations: Observations, target: Target, has_journal: bool = False) -> None:
+        self._observations, self._target, self._has_journal = observations, target, has_journal
         self.overlapped: set[int | None] = set()  # the points of runs that had company
         self._due: float = 1
 
@@ -84,6 +86,10 @@ class SharingWatch:
             chances = (math.comb(rounds, n) / math.comb(2 * rounds + 1, n) for n in strayed.values())
             if math.prod(chances) < COINCIDENCE:
                 raise self._blame(*strayed.most_common(1)[0], rounds)
+        for x in islice(cycle(self._conflicts[-POINTS:]), LONE_RUNS):
+            (answer,) = answers([x])
+            if alone.setdefault(x, answer) != answer:
+                return True
         return False
 
     def _blame(self, x: int, strayed: int, rounds: int) -> TeacherError:
@@ -92,5 +98,7 @@ class SharingWatch:
             "parallel runs disturb each other, so they must share something, such as a file or a port\n"
             f"  query: {self._target.show(x)}\n"
             f"  {rounds + 1} runs alone agreed, and {strayed} of {rounds} beside others answered otherwise\n"
-            f"Use --jobs 1, or give each run {own}. Start a new journal: some answers so far are wrong."
+            f"Use --jobs 1, or give each run {own}."
+            + " Start a new journal: some answers so far are wrong."
+            * self._has_journal
         )

@@ -23,7 +23,7 @@ class Ending(NamedTuple):
 
     status: int | None  # the exit status, or minus the signal; None if it was ended at a time limit
     seconds: float
-    message: str  # its last line of errors, or the line that made it count as failing
+    message: str  # the line that names its error, or that made it count as failing
 
 
 class Target:
@@ -45,7 +45,7 @@ class Target:
 
     @cached_property
     def endings(self) -> dict[int, Ending]:
-        """Of the last failing run at each point."""
+        """Of the last failing run at each point, or else of one that failed in a way that does not count."""
         return {}
 
     @property
@@ -104,6 +104,10 @@ class Teacher(Target, ABC):
         """The span of one run."""
         with closing(self):
             yield
+
+    def doubt(self) -> str | None:
+        """After the runs: a reason to think that their answers depended on earlier runs."""
+        return None
 
     def cancel(self) -> None:
         """End the runs under way, from another thread."""

@@ -6,9 +6,7 @@ from numbers import Integral, Real
 
 from oraclelearn.errors import InputError
 from oraclelearn.teachers.children import Finished
-
-LONGEST_MESSAGE = 300
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+from oraclelearn.teachers.error_lines import LONGEST_MESSAGE, decoded, error_line
 
 
 class Failure:
@@ -46,7 +44,7 @@ class Failure:
         return None if self.pattern or self.statuses else self.slower_than
 
     def shown_by(self, run: Finished) -> str | None:
-        """None if the run passed. Else the line that matched, or its last line of errors."""
+        """None if the run passed. Else the line that matched, or the one that names its error."""
         if (
             (self.statuses and run.shell_status not in self.statuses)
             or (self.slower_than and run.seconds <= self.slower_than)
@@ -54,20 +52,9 @@ class Failure:
         ):
             return None
         if not self.pattern:
-            return last_line(run.errors)
+            return error_line(run.errors, run.output)
         for text in map(decoded, (run.errors, run.output)):
             if match := self.pattern.search(text):
                 line = text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0]
                 return line.strip()[:LONGEST_MESSAGE]
         return None
-
-
-def decoded(output: bytes) -> str:
-    """As a terminal shows it: without colours, and with one kind of line end."""
-    return _COLOUR.sub("", output.decode(errors="replace")).replace("\r\n", "\n")
-
-
-def last_line(output: bytes) -> str:
-    """The last that holds a word, unlike a ruler or a caret."""
-    lines = (line.strip() for line in reversed(decoded(output).splitlines()))
-    return next((line for line in lines if re.search(r"[^\W_]", line)), "")[:LONGEST_MESSAGE]

@@ -1,7 +1,7 @@
 """A teacher that runs a command once for each query, with the chosen flags and values."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -9,8 +9,10 @@ from oraclelearn.errors import InputError
 from oraclelearn.protocols import SKIP, Outcome
 from oraclelearn.teachers.base import JOB, Ending
 from oraclelearn.teachers.children import ERROR_BYTES, KILLED, Finished, Hung, how_it_ended
-from oraclelearn.teachers.failure import Failure, decoded, last_line
+from oraclelearn.teachers.error_lines import SEARCHED_BYTES, decoded, error_line
+from oraclelearn.teachers.failure import Failure
 from oraclelearn.teachers.invocation import Invocation
+from oraclelearn.teachers.leftovers import Leftovers
 from oraclelearn.teachers.program import QUERY_TIMEOUT, Command, Program
 
 CANNOT_TEST = 125  # as for `git bisect run`
@@ -26,6 +28,7 @@ class FlagTeacher(Program):
         argument, in place of the word `{flags}` or else at the end, unless a word has `{name}` for it.
         `{job}` is the run's slot, from 0, and `{tmp}` an empty folder that is removed after it.
     output_matches, exit_status, slower_than: what a failing run must show, in place of any status but 0.
+    skip_other_failures: a run that does not show it, and whose status is not 0, is skipped, not passed.
     labels: each line of standard output is an output of its own.
     """
 
@@ -39,6 +42,7 @@ class FlagTeacher(Program):
         output_matches: str | None = None,
         exit_status: int | Iterable[int] | None = None,
         slower_than: float | None = None,
+        skip_other_failures: bool = False,
         labels: bool = False,
         crash_is_true: bool = False,
         hang_is_true: bool = False,
@@ -54,11 +58,17 @@ class FlagTeacher(Program):
         self.failure = Failure(output_matches, exit_status, slower_than)
         if labels and self.failure.conditions:
             raise InputError("with --labels every line is an output, so nothing else can say what fails")
+        if skip_other_failures and not self.failure.conditions:
+            raise InputError("--skip-other-failures needs --output-matches, --exit-status or --slower-than")
         self.labels, self.crash_is_true, self.hang_is_true = labels, crash_is_true, hang_is_true
+        self.skip_other_failures, self._leftovers = skip_other_failures, Leftovers(self.command)
 
     @property
     def criterion(self) -> str | None:
-        return "each line is a label" if self.labels else " and ".join(self.failure.conditions) or None
+        conditions = (
+            " and ".join(self.failure.conditions) + "; other failures are skipped" * self.skip_other_failures
+        )
+        return "each line is a label" if self.labels else conditions or None
 
     def identity(self) -> dict[str, object]:
         """An option that is off is left out, so that a run which a crash has stopped can resume with it."""
@@ -72,18 +82,31 @@ class FlagTeacher(Program):
     def show(self, x: int) -> str:
         return self.invocation.show(x)
 
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._leftovers.begin()
+        with super().running():
+            yield
+
+    def doubt(self) -> str | None:
+        return self._leftovers.doubt()
+
     def member(self, x: int) -> Outcome:
         seconds = min(self.query_timeout, self.failure.time_that_decides or self.query_timeout)
-        output_bytes = OUTPUT_BYTES * bool(self.labels or self.failure.pattern)
-        error_bytes = OUTPUT_BYTES if self.failure.pattern else ERROR_BYTES
-        private = self.invocation.needs_folder
+        output_bytes = OUTPUT_BYTES if self.labels or self.failure.pattern else SEARCHED_BYTES
+        error_bytes = OUTPUT_BYTES if self.failure.pattern else SEARCHED_BYTES
+        private, is_early = self.invocation.needs_folder, self._leftovers.is_early
         with TemporaryDirectory(None, "oraclelearn-", None, True) if private else nullcontext("") as folder:
             try:
                 words = self.invocation.words(x, JOB.get(), folder)
                 run = self._children.run(words, seconds, output_bytes, error_bytes)
             except Hung:
                 return self._hung(x, seconds)
+        if run.status == 0:
+            self._leftovers.note_success(is_early)
         outcome, message = self._judged(x, run)
+        if outcome == 0 and run.status and x not in self.endings:
+            message = error_line(run.errors, run.output)
         if message is not None:
             message = message.replace(folder, "$tmp") if folder else message
             self.endings[x] = Ending(run.status, round(run.seconds, 3), message)
@@ -103,7 +126,7 @@ class FlagTeacher(Program):
             if run.status == CANNOT_TEST:
                 return SKIP, None
             if crashed and self.crash_is_true:
-                return self._lines(x, run) | {CRASH} if self.labels else 1, last_line(run.errors)
+                return self._lines(x, run) | {CRASH} if self.labels else 1, error_line(run.errors)
             # Where conditions say what fails, the program's own faults are judged by them.
             is_judged = self.failure.conditions and run.shell_status not in KILLED
             if run.status in CANNOT_RUN or (crashed and not is_judged):
@@ -112,9 +135,11 @@ class FlagTeacher(Program):
                 query = self.show(x) + (said and f"\n  its last words: {said!r}")
                 raise self._failure(how_it_ended(run.status), query, advice)
         if self.labels:
-            return self._lines(x, run), last_line(run.errors)
+            return self._lines(x, run), error_line(run.errors)
         if (message := self.failure.shown_by(run)) is None:
             self._require_whole(x, run)
+            if run.status and self.skip_other_failures:
+                return SKIP, None
         return int(message is not None), message
 
     def _lines(self, x: int, run: Finished) -> frozenset[str]:

@@ -21,22 +21,32 @@ Setting = tuple[int, int]  # an option and a level
 class Invocation:
     """An option's value goes where a word has `{name}`. The others are arguments, at `{flags}` or last.
 
-    A flag's value is its name. An empty value is no argument.
+    A flag's value is its name. An empty value is no argument. Within a longer word, `{flags}` joins them
+    by blanks.
     """
 
     def __init__(self, domain: Domain, command: Sequence[str] = ()) -> None:
-        self.domain, self._command = domain, [*command] if REST in command else [*command, REST]
-        if any(REST in word and word != REST for word in command):
-            raise InputError(
-                f"{REST} must be a word of its own; for a shell, write sh -c '... \"$@\" ...' sh"
-            )
-        named = {name for word in command if word != REST for name in _PLACEHOLDER.findall(word)}
+        self._joining = [word for word in command if word != REST and "flags" in _PLACEHOLDER.findall(word)]
+        self.domain, self._command = domain, [*command] + [REST] * (REST not in command and not self._joining)
+        named = {name for word in command for name in _PLACEHOLDER.findall(word)} - {"flags"}
         self._placed = {domain.index[name] for name in named if name in domain.index}
         self.needs_folder = "tmp" in named and "tmp" not in domain.index
         unplaced = [o.name for o in domain.options if not o.is_flag and o.name not in named]
         for name in sorted(named - {"job", "tmp", *domain.names}):
             if meant := get_close_matches(name.lower(), unplaced, 1, 0.75):
                 raise InputError(f"the command has {{{name}}}, but the option is called {meant[0]}")
+        if self._joining:
+            self._require_plain()
+
+    def _require_plain(self) -> None:
+        """Whoever splits the joined word again may be a shell, which must find nothing in it to interpret."""
+        texts = (text for i, own in enumerate(self._texts) if i not in self._placed for text in own)
+        if odd := next((text for text in texts if text and shlex.quote(text) != text), None):
+            raise InputError(
+                f"{odd!r:.80} has a blank or a character that a shell would interpret, so it cannot go "
+                f"into {self._joining[0]!r:.80}. Make {REST} a word of its own, or place this value "
+                "with --option NAME=,VALUE and {NAME}"
+            )
 
     def text(self, option: int, level: int) -> str:
         return self._texts[option][level]
@@ -51,10 +61,12 @@ class Invocation:
     def words(self, x: int, job: int = 0, folder: str = "") -> list[str]:
         texts = [own[at] for own, at in zip(self._texts, self.domain.levels([x])[0].tolist(), strict=True)]
         fillings = {"job": str(job), "tmp": folder} | {self.domain.names[i]: texts[i] for i in self._placed}
+        rest = [text for i, text in enumerate(texts) if text and i not in self._placed]
+        fillings["flags"] = " ".join(rest)
         words: list[str] = []
         for word in self._command:
             if word == REST:
-                words += (text for i, text in enumerate(texts) if text and i not in self._placed)
+                words += rest
             elif (filled := _filled(word, fillings)) or not word:
                 words.append(filled)
         return words
@@ -82,13 +94,19 @@ class Invocation:
         except ValueError as error:
             raise InputError(f"cannot read {arguments!r:.200}: {error}") from None
         levels: dict[int, int] = {}
-        for word in words:
+        for word in (part for whole in words for part in self._unjoined(whole)):
             if word in self._command and word not in self._settings:
                 continue
             option, level = self._setting(word)
             if levels.setdefault(option, level) != level:
                 raise InputError(f"{arguments!r:.200} gives {self.domain.names[option]} two values")
         return {self.domain.names[i]: self.domain.options[i].values[level] for i, level in levels.items()}
+
+    def _unjoined(self, word: str) -> list[str]:
+        for start in (joining.partition("{")[0] for joining in self._joining):
+            if word.startswith(start) and word not in self._settings:
+                return word.removeprefix(start).split()
+        return [word]
 
     def _setting(self, word: str) -> Setting:
         found = sorted(self._settings.get(word, ()))

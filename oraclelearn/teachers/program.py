@@ -4,20 +4,21 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from shlex import join, split
+from shlex import join, quote, split
 
 from oraclelearn.domain import Inputs
 from oraclelearn.errors import InputError, TeacherError
 from oraclelearn.teachers.base import MAX_JOBS, Teacher
 from oraclelearn.teachers.children import Children
-from oraclesolvers.processes import parse_command
+from oraclesolvers.processes import find_program, parse_command
 
 QUERY_TIMEOUT = 3600.0
 
 Command = str | Sequence[str | os.PathLike[str]]
 
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
-_SHELL_SYNTAX = re.compile(r"^\s*\w+=|[|&;<>`$]")
+_SHELL_SYNTAX = re.compile(r"[|&;<>`$]")
+_ASSIGNMENT = re.compile(r"\w+=")
 
 
 def _words(command: Command) -> list[str]:
@@ -25,13 +26,25 @@ def _words(command: Command) -> list[str]:
     line = command if isinstance(command, str) else join(map(str, command))
     if syntax := _SHELL_SYNTAX.search(_QUOTED.sub("''", line)):
         raise InputError(
-            f"no shell runs the command, so {syntax[0].strip()!r} would not work in it: "
-            "use a script, or sh -c '... \"$@\" ...' sh"
+            f"no shell runs the command, so {syntax[0]!r} would not work in it. Put it in a script, or "
+            f'start a shell, adding "$@" where any flags belong:\n  sh -c {quote(line)} sh'
         )
-    with suppress(ValueError, IndexError):
-        if "{" in (words := split(line))[0]:  # an option names the program
-            return words
-    return parse_command(line)
+    words = []
+    with suppress(ValueError):  # parse_command reports an open quote
+        words = split(line)
+    if words and _ASSIGNMENT.match(words[0]):
+        return _with_variables(words)
+    return words if words and "{" in words[0] else parse_command(line)  # an option may name the program
+
+
+def _with_variables(words: list[str]) -> list[str]:
+    """`env` does for NAME=VALUE what a shell would, and reads nothing in the value as code."""
+    program = next((word for word in words if not _ASSIGNMENT.match(word)), None)
+    if program is None or "=" in program:
+        raise InputError(f"a program with no = in its name must follow the variables in {join(words)!r:.200}")
+    if "{" not in program and not any(word.startswith("PATH=") for word in words):
+        find_program([program])
+    return ["env", *words]
 
 
 class Program(Teacher):

@@ -109,7 +109,7 @@ def test_estimates_and_the_fix_are_worded_and_in_the_json():
     for part in (
         "this cause showed in 12 of 40 runs",
         "pass: drop --pic, set opt to -O1\n    $ sh box.sh -O1 --lto\n",
-        "70% (60% to 80%) of runs with a cause pass, and 0.4% (0% to 2%) of those without one fail",
+        "30% (20% to 40%) of runs with a cause, and in 0.4% (0% to 2%) of runs without one",
         "up to 2 settings is ruled out; one of 3 would have shown over 99% of the time; of 4, 90%",
     ):
         assert part in str(result)

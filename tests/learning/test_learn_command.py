@@ -141,7 +141,7 @@ def test_sequential_files_are_refused(shared, name):
         (["--run", "true | grep x", "--flags", "-a"], "'|' would not work"),
         (["--run", "true 2>log", "--flags", "-a"], "'>' would not work"),
         (["--run", 'true "a" $HOME', "--flags", "-a"], "'$' would not work"),
-        (["--oracle", "CC=gcc cat", "--inputs", 2], "'CC=' would not work"),
+        (["--oracle", "CC=$CC cat", "--inputs", 2], "'$' would not work"),
         (["--run", "true", "--flags", "-a -b"], "separate flags by commas"),
         (["--run", "true", "--flags", "two.pla"], "--flags-from"),
         (["two.pla", "--only", "up", "-o", "./two.pla"], "would overwrite two.pla"),

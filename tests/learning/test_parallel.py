@@ -134,13 +134,13 @@ input()
 
 def test_a_shared_folder_is_blamed_and_a_private_one_cures_it():
     flags = [f"--f{i}" for i in range(1, 7)]
-    with pytest.raises(TeacherError, match=r"(?s)disturb each other.*--jobs 1.*\{tmp\}"):
-        learn(FlagTeacher(["sh", CASES / "shared_folder.sh"], flags, jobs=4))
+    with pytest.raises(TeacherError, match=r"(?s)disturb each other.*--jobs 1.*\{tmp\}.*new journal"):
+        learn(FlagTeacher(["sh", CASES / "shared_folder.sh"], flags, jobs=4), journal="journal")
     private = ["sh", "-c", 'cd "$0" && sh "$@"', "{tmp}", CASES / "shared_folder.sh"]
     assert learn(FlagTeacher(private, flags, jobs=4)).formula == "--f1 & --f2"
 
 
-def is_blamed(seed, strays):
+def watched(seed, strays, rounds):
     """`strays(x, company)` is the chance that a run gives the wrong answer."""
     rng, target = np.random.default_rng(seed), Target()
     target.declare(3, 1)
@@ -152,11 +152,16 @@ def is_blamed(seed, strays):
             observations.add(x, x & 1 ^ int(rng.random() < strays(x, len(points) > 1)), Source.RUN)
 
     watch.overlapped.update(range(8))
+    for _ in range(rounds):
+        run(range(8))
+        if watch.is_due:
+            watch.investigate(run)
+    return watch
+
+
+def is_blamed(seed, strays):
     try:
-        for _ in range(40):
-            run(range(8))
-            if watch.is_due:
-                watch.investigate(run)
+        watched(seed, strays, 40)
     except TeacherError:
         return True
     return False
@@ -166,6 +171,10 @@ def test_a_flaky_box_is_not_taken_for_one_that_shares():
     flaky = [lambda x, _: 0.05, lambda x, _: 0.5, lambda x, _: 0.7 * (x & 1)]
     assert sum(is_blamed(seed, strays) for strays in flaky for seed in range(100)) <= 2
     assert sum(is_blamed(seed, lambda x, company: 0.3 * company) for seed in range(100)) >= 95
+
+
+def test_a_plainly_flaky_box_is_seldom_told_to_try_one_job():
+    assert sum(bool(watched(seed, lambda x, _: 0.6 * (x == 7), 4).caveat) for seed in range(300)) <= 3
 
 
 def test_a_steady_disturbance_is_not_called_proved():
@@ -179,5 +188,6 @@ def test_a_steady_disturbance_is_not_called_proved():
         under_way.remove(threading.get_ident())
         return x[0] and (x[1] or company)
 
-    with pytest.raises(TeacherError, match="disturb each other"):
+    with pytest.raises(TeacherError, match="disturb each other") as blame:
         learn(box, inputs=3, jobs=4)
+    assert "journal" not in str(blame.value)

@@ -167,7 +167,11 @@ def test_a_silent_program_is_a_failure(script):
         ("no-such-program", ["-a"], {}, "names no program"),
         ("sh", ["-a", "-a"], {}, "given 2 times"),
         ("sh", "-a,-b", {}, "list of names"),
-        ("sh -c 'cc {flags}'", ["-a"], {}, "word of its own"),
+        ("sh -c 'cc {flags}'", ["-a;b"], {}, "word of its own"),
+        ("A=1", ["-a"], {}, "must follow the variables"),
+        ("A=1 ./a=b", ["-a"], {}, "must follow the variables"),
+        ("A=1 no-such-program", ["-a"], {}, "names no program"),
+        ("sh", ["-a"], {"skip_other_failures": True}, "needs --output-matches"),
         ("sh", ["-a"], {"repeat": 2}, "odd"),
     ],
 )
