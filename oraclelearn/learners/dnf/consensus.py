@@ -1,8 +1,8 @@
 """What a population's needed terms vote for: its central member, and inputs that divide it evenly."""
 
-from collections.abc import Iterator
-from functools import cached_property, reduce
-from operator import or_
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain, cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,16 @@ from oraclelearn.learners.dnf.state import Array
 from oraclelearn.logic.cubes import Cube
 from oraclesolvers.bits import from_matrix, to_matrix
 
-STARTS = 4
+DESCENTS, STARTS = 12, 4
 POINT_AIM = 0.47  # a little under half, since terms not yet found add to the ones
 CUBE_AIM = 0.4  # less still, since "no" comes with a counterexample
 EVEN_ENOUGH = 0.35
 SETTLED, DOUBTED = 0.75, 0.3  # the share of members that settles a term, and that puts an example in doubt
+NEAR = 0.04  # the share of members by which a descent may stop short of the aim
+JITTER, LEAST_APPEAL = 0.1, 0.002  # beside the likeliest input's
 PROBES = 256
+
+Walk = tuple[Array, Array, Callable[[int, int], bool]]  # from where, in which order, and by which rule
 
 
 class Split(NamedTuple):
@@ -55,59 +59,65 @@ class Consensus:
         return int(((votes.mean(axis=1) - 0.5) @ votes).argmax())
 
     def doubtful_votes(self) -> Array:
-        """Each member's value, in a row for each of some random points in doubtful terms."""
-        return self.population.negated != self.population.values(self._inside(self._doubtful_terms(PROBES))).T
+        """Whether each member's DNF holds, in a row for each of some random points in doubtful terms."""
+        return self.population.holds(self._inside(self._doubtful_terms(PROBES))).T
 
     def split(self, freeing: bool) -> Split:
         """A point or, with `freeing`, a cube."""
-        best, aim = Split(Cube(0, 0), 0.0), CUBE_AIM if freeing else POINT_AIM
-        for start in self._starts():
-            origin, settings = start.copy(), start[self._packed.inputs].tolist()
-            for drift in (False, True):
-                order = self.rng.permutation(len(settings)).tolist()
-                votes = self._packed.climb(settings, order, aim * self.size, freeing, drift)
-                share = min(votes, self.size - votes) / self.size
-                if share > best.share:
-                    start[self._packed.inputs] = settings
-                    self._move_unsampled(origin, start, freeing)
-                    best = Split(Cube(*from_matrix(np.stack([start != FREE, start == 1]))), share)
-                if share >= EVEN_ENOUGH:
-                    return best
+        best, aim = Split(Cube(0, 0), 0.0), self.size * (CUBE_AIM if freeing else POINT_AIM)
+        for start, order, takes in chain(self._descents(aim), self._climbs(aim)):
+            settings = start.tolist()
+            votes = self._packed.walk(settings, order.tolist(), freeing, takes)
+            share = min(votes, self.size - votes) / self.size
+            if share > best.share:
+                moved = np.array(settings)
+                best = Split(Cube(*from_matrix(np.stack([moved != FREE, moved == 1]))), share)
+            if share >= EVEN_ENOUGH:
+                break
         return best
 
-    def _move_unsampled(self, origin: Array, moved: Array, freeing: bool) -> None:
-        """Among many inputs, the members use few of those that a term might hold. Move the rest as often.
+    def _descents(self, aim: float) -> Iterator[Walk]:
+        """From an example, move the inputs that its term most likely holds, until the vote is near the aim.
 
-        Otherwise the query would halve the members and leave the version space nearly whole.
+        So few inputs move, and a term that no member has yet seldom disturbs the answer. Those that no
+        member holds move too, or the query would halve the members and leave the version space nearly whole.
         """
-        population, sampled = self.population, self._packed.inputs
-        if population.inputs < 2 * len(sampled):
-            return
-        (x,) = from_matrix(origin[None])
-        term = next((term for term in population.cover(self.heaviest[0]) if term.holds(x)), None)
-        if term is None:
-            return
-        positives = (x for x, value in population.evidence.examples() if value != population.negated)
-        excluded = reduce(or_, (x ^ other for other in filter(term.holds, positives)), 0)
-        possible = to_matrix([excluded], population.inputs)[0] == 0
-        rate = (moved != origin)[sampled][possible[sampled]].mean() if possible[sampled].any() else 0
-        possible[sampled] = False
-        if possible.sum() > self.size:
-            chosen = self.rng.random(len(origin)) < rate
-            moved[possible] = np.where(chosen, FREE if freeing else 1 - origin, origin)[possible]
+        near, lowest = aim + NEAR * self.size, aim - 2 * NEAR * self.size
+        for row in self._doubted_rows[:DESCENTS]:
+            appeal = self.population.appeal(row) * self.rng.lognormal(0, JITTER, self.population.inputs)
+            order = np.argsort(-appeal, kind="stable")[: (appeal > LEAST_APPEAL * appeal.max()).sum()]
+            yield self._points([row])[0], order, lambda votes, changed: lowest <= changed <= votes > near
 
-    def _starts(self) -> Iterator[Array]:
-        """Examples that need a doubtful term, the oldest first, and then random points in such terms.
+    def _climbs(self, aim: float) -> Iterator[Walk]:
+        """Move whichever inputs bring the vote nearer the aim. Drifting over idle ones joins several doubts."""
+        coin = cycle((False, True))
+
+        def nearer(votes: int, changed: int) -> bool:
+            return abs(changed - aim) < abs(votes - aim)
+
+        def drifting(votes: int, changed: int) -> bool:
+            return nearer(votes, changed) or (changed == votes and next(coin))
+
+        rows = [
+            *self._doubted_rows[:STARTS],
+            *self.population.members.anchor.ravel()[self._doubtful_terms(STARTS)],
+        ]
+        for start in chain(self._points(rows), self._inside(self._doubtful_terms(2 * STARTS))):
+            for takes in (nearer, drifting):
+                yield start, self.rng.permutation(self._packed.inputs), takes
+
+    @cached_property
+    def _doubted_rows(self) -> Array:
+        """Examples that need a doubtful term, the oldest first.
 
         Settling terms one by one costs no queries, and keeps the population easy to sample. With many in
         doubt at once it grows sure of wrong ones.
         """
-        anchors = self.population.members.anchor.ravel()
-        doubters = np.bincount(anchors[self._support.ravel() < SETTLED * self.size])
-        oldest = np.flatnonzero(doubters >= DOUBTED * self.size)[:STARTS].repeat(2)
-        examples = [*oldest, *anchors[self._doubtful_terms(STARTS)]]
-        yield from to_matrix([self.population.evidence.rows[i].x for i in examples], self.population.inputs)
-        yield from self._inside(self._doubtful_terms(2 * STARTS))
+        doubters = np.bincount(self.population.members.anchor[self._support < SETTLED * self.size])
+        return np.flatnonzero(doubters >= DOUBTED * self.size)
+
+    def _points(self, rows: list[int]) -> Array:
+        return to_matrix([self.population.evidence.rows[i].x for i in rows], self.population.inputs)
 
     def _doubtful_terms(self, count: int) -> Array:
         doubt = np.maximum(self.size - self._support, 0).ravel() ** 2

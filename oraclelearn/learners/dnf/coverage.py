@@ -104,3 +104,53 @@ def count_mismatches(e: Examples, s: Scratch, term: Array, width: int) -> tuple[
             for i in range(len(term)):
                 s.mismatches[i] += popcount((e.columns[word, i] ^ label) & covered)
     return inside, wrong
+
+
+@subroutine
+def screen(e: Examples, s: Scratch, term: Array, width: int) -> tuple[int, int, int]:
+    """As `count_mismatches`, but only for the `candidates`, whose number is returned too.
+
+    If some choice makes no error, those are the inputs with a literal that makes at most one. They are
+    found 64 inputs at a time, and a few examples rule out nearly all. Otherwise all inputs are candidates.
+    """
+    inside = wrong = count = 0
+    affordable = len(term) * len(s.once) // (1 + len(e.faults))
+    for word in range(len(s.once)):
+        covered = conjoin(e, s, term, width, word, s.exposed[word])
+        wrong += popcount(covered & e.negative[word])
+        for _ in range(popcount(covered)):
+            place = lowest_bit(covered)
+            s.inside[inside] = 64 * word + place
+            inside += 1
+            covered ^= 1 << place
+        if inside > affordable:
+            break
+    faultless = not wrong
+    for word in range(len(e.faults) if inside <= affordable else 0):
+        high_once = high_twice = low_once = low_twice = 0
+        for j in range(inside):
+            faults = e.faults[word, s.inside[j]]
+            high_twice, low_twice = high_twice | high_once & faults, low_twice | low_once & ~faults
+            high_once, low_once = high_once | faults, low_once | ~faults
+            if high_twice & low_twice == -1:
+                break
+        left = ~(high_twice & low_twice)
+        for _ in range(popcount(left)):
+            place = lowest_bit(left)
+            left ^= 1 << place
+            i = 64 * word + place
+            if i < len(term) and not term[i]:
+                is_low = high_twice >> place & 1
+                misses = (low_once if is_low else high_once) >> place & 1
+                s.mismatches[i], s.candidates[count] = inside - misses if is_low else misses, i
+                count += 1
+                faultless |= s.mismatches[i] == 0 or s.mismatches[i] == inside
+    if faultless and inside <= affordable:
+        return inside, wrong, count
+    inside, wrong = count_mismatches(e, s, term, width)
+    count = 0
+    for i in range(len(term)):
+        if not term[i]:
+            s.candidates[count] = i
+            count += 1
+    return inside, wrong, count

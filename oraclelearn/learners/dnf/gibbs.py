@@ -18,8 +18,9 @@ from oraclelearn.learners.dnf.coverage import (
     errors,
     list_literals,
     orphan,
+    screen,
 )
-from oraclelearn.learners.dnf.prior import draw_novelty, empty, hold, weigh_literals, width_weight
+from oraclelearn.learners.dnf.prior import draw_novelty, draw_term, empty, hold, total_pull
 from oraclelearn.learners.dnf.state import Array, Examples, Members, Scratch
 
 HOPELESS = 15  # errors more than the best option
@@ -52,7 +53,7 @@ def _append(s: Scratch, term: Array, width: int, i: int, positive: bool) -> int:
 
 
 @subroutine
-def _move(e: Examples, s: Scratch, term: Array, width: int, mass: float, tilt: float) -> int:
+def _move(e: Examples, s: Scratch, term: Array, width: int, tilt: float, row: int) -> int:
     """Drop at most one literal, then draw at most one by Gibbs weights. Returns the new width."""
     if width and uniform(s.random) < DROP:
         drop = int(uniform(s.random) * width)
@@ -61,45 +62,30 @@ def _move(e: Examples, s: Scratch, term: Array, width: int, mass: float, tilt: f
         s.literals[drop] = s.literals[width]
     if width == len(s.widths) - 1:
         return width
-    inside, wrong = count_mismatches(e, s, term, width)
+    inside, wrong, count = screen(e, s, term, width)
     fewest = wrong
-    for i in range(len(term)):
-        fewest = min(fewest, s.mismatches[i], inside - s.mismatches[i])
-    total = 0.0
-    for i in range(len(term)):
+    for j in range(count):
+        fewest = min(fewest, s.mismatches[s.candidates[j]], inside - s.mismatches[s.candidates[j]])
+    total, mass = 0.0, total_pull(s)
+    for j in range(count):
+        i = s.candidates[j]
         high = s.pull[0, i] * PENALTY[min(s.mismatches[i] - fewest, HOPELESS)]
-        low = s.pull[1, i] * PENALTY[min(inside - s.mismatches[i] - fewest, HOPELESS)]
-        s.weights[i] = 0.0 if term[i] else high + low
-        total += s.weights[i]
+        s.weights[j] = high + s.pull[1, i] * PENALTY[min(inside - s.mismatches[i] - fewest, HOPELESS)]
+        total += s.weights[j]
     for j in range(width):
         mass -= s.pull[0, s.literals[j]] + s.pull[1, s.literals[j]]
     balance = DROP / (1 - DROP) if width else DROP  # how this rest is reached from above, and from itself
-    growth = tilt * balance * width_weight(s, width + 1) / width_weight(s, width)
+    growth = tilt * balance * s.widths[width + 1] / s.widths[width]
     stay = PENALTY[min(wrong - fewest, HOPELESS)] * mass / growth
+    scale = 1 / (total + stay)
+    for j in range(count):
+        s.appeal[row, s.candidates[j]] += s.weights[j] * scale
     if uniform(s.random) * (total + stay) >= total:
         return width
-    i = _draw(s, len(term), total)
+    j = _draw(s, count, total)
+    i = s.candidates[j]
     high = s.pull[0, i] * PENALTY[min(s.mismatches[i] - fewest, HOPELESS)]
-    return _append(s, term, width, i, uniform(s.random) * s.weights[i] < high)
-
-
-@subroutine
-def _from_prior(s: Scratch, term: Array) -> int:
-    total = 0.0
-    for width in range(len(s.widths)):
-        s.weights[width] = width_weight(s, width)
-        total += s.weights[width]
-    wanted = _draw(s, len(s.widths), total)
-    total = 0.0
-    for i in range(len(term)):
-        s.weights[i] = s.pull[0, i] + s.pull[1, i]
-        total += s.weights[i]
-    for width in range(wanted):
-        i = _draw(s, len(term), total)
-        _append(s, term, width, i, uniform(s.random) * s.weights[i] < s.pull[0, i])
-        total -= s.weights[i]
-        s.weights[i] = 0.0
-    return wanted
+    return _append(s, term, width, i, uniform(s.random) * s.weights[j] < high)
 
 
 @subroutine
@@ -154,12 +140,12 @@ def _visit(e: Examples, m: Members, s: Scratch, member: int, slot: int, repairin
     term = m.signs[member, slot]
     width = list_literals(s, term)
     hold(s, term, width, slot, False)
-    mass = weigh_literals(s, m.novelty[member])
     activity, present = FULL_ACTIVITY, True
-    if anchor(e, s, slot) >= 0:
+    example = anchor(e, s, slot)
+    if example >= 0:
         before, tilt = _checksum(s, term, width), _expose(e, s, slot)
         for _ in range(s.moves):
-            width = _move(e, s, term, width, mass, tilt)
+            width = _move(e, s, term, width, tilt, example % len(s.appeal))
         if _checksum(s, term, width) == before:
             activity = max(LEAST_ACTIVITY, COOLING * m.activity[member, slot])
     else:
@@ -169,7 +155,7 @@ def _visit(e: Examples, m: Members, s: Scratch, member: int, slot: int, repairin
         if uncovered >= 0:
             width = _around(e, s, term, uncovered)
         else:
-            width, present = _from_prior(s, term), uniform(s.random) >= EMPTY_SLOT
+            width, present = draw_term(s, term), uniform(s.random) >= EMPTY_SLOT
             for word in range(len(s.once)):
                 present = present and not conjoin(e, s, term, width, word, e.negative[word])
     m.activity[member, slot], m.present[member, slot] = activity, present
@@ -180,7 +166,7 @@ def _visit(e: Examples, m: Members, s: Scratch, member: int, slot: int, repairin
 
 @subroutine
 def _load(e: Examples, m: Members, s: Scratch, member: int) -> None:
-    empty(s)
+    empty(s, m.novelty[member])
     for slot in range(len(s.counted)):
         term = m.signs[member, slot]
         width = list_literals(s, term)

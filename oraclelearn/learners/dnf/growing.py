@@ -21,7 +21,7 @@ class Outgrown(Stopped):
 class GrowingDnfLearner(DnfLearner):
     """The direction that describes the answers in fewer bits chooses the queries. `concepts` follows it."""
 
-    max_literals: int = 4000  # where the protocol allows no other learner
+    max_literals: int = 4000  # that repeat an input; so many where the protocol allows no other learner
 
     def __post_init__(self) -> None:
         inputs, self._expected = self.concepts.inputs, self.concepts.negated
@@ -56,7 +56,7 @@ class GrowingDnfLearner(DnfLearner):
         return leader
 
     def _refuse_large(self, population: Population) -> None:
-        if population.literals() > self.max_literals:
+        if population.repeats() > self.max_literals:
             raise Outgrown(f"the answers need more than {self.max_literals:,} literals")
 
     def _surprise(self, population: Population) -> float:

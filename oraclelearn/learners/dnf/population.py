@@ -32,7 +32,7 @@ class Population:
         self.inputs = inputs = evidence.observations.domain.bits
         self.max_width = inputs if width is None else min(width, inputs)
         self.size = min(64, max(16, 4 * inputs))
-        self._sweeps = 2 if inputs <= 16 else 3 if inputs <= 64 else 4
+        self._sweeps = 2 if inputs <= 16 else 3
         self.members = Members.empty(self.size, inputs)
         self._salt = rng.integers(2**62, size=inputs)
         self._rows_seen = 0
@@ -71,7 +71,7 @@ class Population:
         self.catch_up()
         while True:
             fits = self.refit(1)
-            if self.literals() > max_literals:
+            if self.repeats() > max_literals:
                 return False
             if fits:
                 return True
@@ -95,6 +95,7 @@ class Population:
 
     def _evolve(self, sweeps: int, repairs: int) -> None:
         scratch = Scratch.of(self._examples, self.members, self.max_width, self.rng)
+        self._appeal = scratch.appeal
         batch = max(1, min(BATCH, CELLS_PER_CALL // max(1, self.members.signs[0].size)))
         for first in range(0, self.size, batch):
             check_time()
@@ -102,20 +103,27 @@ class Population:
                 self._examples, self.members, scratch, first, min(first + batch, self.size), sweeps, repairs
             )
 
-    def values(self, points: Array) -> Array:
-        """Each member's function, in a row, at points that are rows of bits."""
+    def appeal(self, row: int) -> Array:
+        """How likely each input is to be in the term that an example needs, in proportion.
+
+        It sums the odds of every recent move, and so is far finer than a count of the members.
+        """
+        return self._appeal[row % len(self._appeal)]
+
+    def holds(self, points: Array) -> Array:
+        """Whether each member's DNF does, in a row, at points that are rows of bits."""
         needed, keys = self.members.anchor >= 0, self.term_keys()
         _, first, group = np.unique(keys[needed], return_index=True, return_inverse=True)
         terms = self.members.signs[needed][first].astype(np.float32)
         holds = terms @ (2 * points.T.astype(np.float32) - 1) == abs(terms).sum(axis=1, keepdims=True)
         has = np.zeros((self.size, len(terms)), np.float32)
         has[np.nonzero(needed)[0], group] = 1
-        return (has @ holds > 0) != self.negated
+        return has @ holds > 0
 
-    def literals(self) -> int:
-        """The fewest in a member, but for its widest term, so that a lone minterm is always small."""
-        widths = self.widths()
-        return int((widths.sum(axis=1) - widths.max(axis=1, initial=0)).min())
+    def repeats(self) -> int:
+        """The fewest literals in a member, but for the first on each input, which any form needs."""
+        uses = ((self.members.signs != 0) & (self.members.anchor >= 0)[:, :, None]).sum(axis=1)
+        return int(np.maximum(uses - 1, 0).sum(axis=1).min())
 
     def widths(self) -> Array:
         """Of each needed term, and 0 for the other slots."""

@@ -13,14 +13,19 @@ from oraclelearn.learners.dnf.state import Array, Members, Scratch
 KINSHIP = (1.0, 0.07, 0.005)  # the weight that a fellow lends to a width, by how far it is from its own
 NOVELTIES = (2.0, 8.0, 32.0, 1e6)  # the prior's weight for unused inputs, all together; the last is uniform
 SIGN_DOUBT = 0.5
+NOVELTY, USES, WIDTHS = range(3)  # in `totals`: an unused input's weight, and the sums of those arrays
 
 
 @subroutine
-def empty(s: Scratch) -> None:
+def empty(s: Scratch, novelty: float) -> None:
+    """With no fellows the tail of widths is heavy, so that a wide term costs only its width's logarithm."""
+    s.totals[NOVELTY], s.totals[USES], s.totals[WIDTHS] = novelty, 0.0, 0.0
     for i in range(s.uses.shape[1]):
         s.uses[0, i] = s.uses[1, i] = 0
+        s.pull[0, i] = s.pull[1, i] = novelty / 2
     for width in range(len(s.widths)):
-        s.widths[width] = 0
+        s.widths[width] = 0.7 / (width + 2) / math.sqrt(width + 2) if width else 0.03
+        s.totals[WIDTHS] += s.widths[width]
     for slot in range(len(s.counted)):
         s.counted[slot] = False
 
@@ -28,58 +33,67 @@ def empty(s: Scratch) -> None:
 @subroutine
 def hold(s: Scratch, term: Array, width: int, slot: int, counted: bool) -> None:
     """Put the term being moved into the urn, or take it out."""
-    if s.counted[slot] != counted:
-        s.counted[slot] = counted
-        step = 1 if counted else -1
-        s.widths[width] += step
-        for j in range(width):
-            s.uses[0 if term[s.literals[j]] > 0 else 1, s.literals[j]] += step
-
-
-@subroutine
-def width_weight(s: Scratch, width: int) -> float:
-    """With no fellows the tail is heavy, so that a wide term costs only the logarithm of its width."""
-    weight = 0.7 / (width + 2) / math.sqrt(width + 2) if width else 0.03
+    if s.counted[slot] == counted:
+        return
+    s.counted[slot] = counted
+    step, novelty = 1 if counted else -1, s.totals[NOVELTY]
     for other in range(max(0, width - 2), min(len(s.widths), width + 3)):
-        weight += s.widths[other] * KINSHIP[abs(other - width)]
-    return weight
+        s.widths[other] += step * KINSHIP[abs(other - width)]
+        s.totals[WIDTHS] += step * KINSHIP[abs(other - width)]
+    s.totals[USES] += step * width
+    doubt = SIGN_DOUBT * (1 + novelty)
+    for j in range(width):
+        i = s.literals[j]
+        s.uses[0 if term[i] > 0 else 1, i] += step
+        uses = s.uses[0, i] + s.uses[1, i]
+        scale = (novelty + uses) / (2 * doubt + uses)
+        s.pull[0, i], s.pull[1, i] = scale * (doubt + s.uses[0, i]), scale * (doubt + s.uses[1, i])
 
 
 @subroutine
-def _literal_weight(s: Scratch, novelty: float, sign: int, i: int) -> float:
-    uses, doubt = s.uses[0, i] + s.uses[1, i], SIGN_DOUBT * (1 + novelty)
-    return (novelty + uses) * (doubt + s.uses[sign, i]) / (2 * doubt + uses)
+def total_pull(s: Scratch) -> float:
+    return s.totals[USES] + s.totals[NOVELTY] * s.uses.shape[1]
 
 
 @subroutine
-def weigh_literals(s: Scratch, novelty: float) -> float:
-    """Fill `pull`, and return its sum."""
-    total = 0
-    for i in range(s.uses.shape[1]):
-        s.pull[0, i] = _literal_weight(s, novelty, 0, i)
-        s.pull[1, i] = _literal_weight(s, novelty, 1, i)
-        total += s.uses[0, i] + s.uses[1, i]
-    return total + novelty * s.uses.shape[1]
+def draw_term(s: Scratch, term: Array) -> int:
+    """Fill an empty term from the urn, and return its width."""
+    point, wanted = uniform(s.random) * s.totals[WIDTHS], 0
+    while wanted < len(s.widths) - 1 and point >= s.widths[wanted]:
+        point -= s.widths[wanted]
+        wanted += 1
+    uses = s.totals[USES]
+    for width in range(wanted):
+        point, i = uniform(s.random) * (uses + s.totals[NOVELTY] * (len(term) - width)), -1
+        if point < uses:
+            while point >= 0:
+                i += 1
+                point -= 0 if term[i] else s.uses[0, i] + s.uses[1, i]
+        while i < 0 or term[i]:
+            i = int(uniform(s.random) * len(term))
+        term[i] = 1 if uniform(s.random) * (s.pull[0, i] + s.pull[1, i]) < s.pull[0, i] else -1
+        s.literals[width] = i
+        uses -= s.uses[0, i] + s.uses[1, i]
+    return wanted
 
 
 @subroutine
 def _description_bits(m: Members, s: Scratch, member: int, novelty: float) -> float:
     """The bits to send the needed terms, each drawn from the urn of those before it."""
-    empty(s)
-    bits, mass = 0.0, novelty * s.uses.shape[1]
+    empty(s, novelty)
+    bits = 0.0
     for slot in range(len(s.counted)):
         if m.anchor[member, slot] >= 0:
             term = m.signs[member, slot]
             width = list_literals(s, term)
-            chance, left = width_weight(s, width), mass
+            chance, left = s.widths[width], total_pull(s)
             for j in range(width):
                 i = s.literals[j]
-                chance *= (j + 1) * _literal_weight(s, novelty, 0 if term[i] > 0 else 1, i) / left
+                chance *= (j + 1) * s.pull[0 if term[i] > 0 else 1, i] / left
                 left -= novelty + s.uses[0, i] + s.uses[1, i]
                 if chance < 1e-100:  # before it underflows
                     bits, chance = bits - math.log(chance), 1.0
             bits -= math.log(chance)
-            mass += width
             hold(s, term, width, slot, True)
     return bits / math.log(2)
 

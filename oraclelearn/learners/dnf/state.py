@@ -10,11 +10,14 @@ from oraclelearn.observations import Evidence
 
 Array = NDArray[Any]
 
+APPEAL_ROWS = 64
+
 
 class Examples(NamedTuple):
     """64 examples to a word."""
 
     columns: Array  # [word, input]
+    faults: Array  # [word, example]: the inputs whose positive literal would get the example wrong
     positive: Array
     negative: Array
     chosen: Array  # the positives that the teacher gave as counterexamples
@@ -23,9 +26,17 @@ class Examples(NamedTuple):
     def of(cls, evidence: Evidence, negated: bool) -> "Examples":
         columns, j = evidence.observations.columns, evidence.output
         positive = (~columns.values[:, j] if negated else columns.values[:, j]) & columns.settles[:, j]
+        negative, chosen = columns.settles[:, j] ^ positive, positive & columns.counterexamples
         return cls(
-            columns.inputs, positive, columns.settles[:, j] ^ positive, positive & columns.counterexamples
+            columns.inputs, _transposed(columns.inputs ^ positive[:, None]), positive, negative, chosen
         )
+
+
+def _transposed(words: Array) -> Array:
+    """From 64 examples to a word, to 64 inputs."""
+    padded = np.pad(words.T, ((0, -words.shape[1] % 64), (0, 0)))
+    bits = np.unpackbits(np.ascontiguousarray(padded).view(np.uint8), axis=1, bitorder="little")
+    return np.packbits(bits.T.copy(), axis=1, bitorder="little").view(np.int64).T.copy()
 
 
 class Members(NamedTuple):
@@ -71,12 +82,16 @@ class Scratch(NamedTuple):
     twice: Array
     exposed: Array  # examples that the term being moved can get wrong
     literals: Array  # that term's inputs
+    inside: Array  # a list of examples
+    candidates: Array  # a list of inputs
     mismatches: Array  # [input]
     counted: Array  # [slot]: whether the prior counts the term
     uses: Array  # [sign, input]: the prior's literals, positive ones first
-    widths: Array  # [width]: the prior's terms
+    widths: Array  # [width]: the prior's weight for it
+    totals: Array  # at the places that prior.py names
     pull: Array  # [sign, input]: the prior's weight for a literal
     weights: Array
+    appeal: Array  # [example, input]: see `Population.appeal`; far examples share a row
 
     @classmethod
     def of(cls, examples: Examples, members: Members, max_width: int, rng: np.random.Generator) -> "Scratch":
@@ -91,10 +106,14 @@ class Scratch(NamedTuple):
             twice=integers(words),
             exposed=integers(words),
             literals=integers(inputs),
+            inside=integers(64 * words),
+            candidates=integers(inputs),
             mismatches=integers(inputs),
             counted=np.zeros(needed.shape[1], bool),
             uses=integers((2, inputs)),
-            widths=integers(max_width + 1),
+            widths=np.zeros(max_width + 1),
+            totals=np.zeros(3),
             pull=np.zeros((2, inputs)),
+            appeal=np.zeros((APPEAL_ROWS, inputs)),
             weights=np.zeros(inputs + 1),
         )

@@ -70,7 +70,7 @@ class TableVote:
         first = populations[0]
         self._inputs, self._rng = first.inputs, first.rng
         points = to_matrix(range(1 << first.inputs), first.inputs)
-        values = np.vstack([one.values(points) for one in populations])
+        values = np.vstack([one.holds(points) != one.negated for one in populations])
         bits = np.array([one.members.bits.mean() for one in populations])
         weights = np.exp2(TEMPER * (bits.min() - bits)).repeat(first.size)
         weights /= weights.sum()
