@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.tables import header, row
 
-FIRST_SEED = 200
+FIRST_SEED = 700  # nothing was tuned on these
 HELD_OUT, SOME, FEW = slice(1, None, 2), slice(1, None, 6), slice(1, None, 16)
 FORMULAS, PROGRAMS = ("rules", "conditions"), ("id", "cat", "mv", "date", "ngircd", "vsftpd")
 

@@ -12,10 +12,10 @@ from benchmarks.runs import Run, timed_run
 from benchmarks.tables import header, row, wants_full
 from benchmarks.targets import description_bits, random_dnf
 
-FIRST_SEED = 1000  # the seeds below were used for tuning
+FIRST_SEED = 5000  # nothing was tuned on these
 CEGIS_SECONDS = 10
 SHAPES = [(16, 4, 4), (24, 5, 4), (32, 6, 4), (48, 8, 5), (60, 10, 5)]
-LARGE_SHAPES = [(128, 16, 5), (1000, 3, 4)]
+LARGE_SHAPES = [(128, 16, 5), (1000, 3, 4), (256, 32, 6)]
 
 
 def cell(runs: list[Run], bits: float) -> str:

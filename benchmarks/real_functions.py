@@ -2,7 +2,8 @@
 
     python -m benchmarks.real_functions [FILE or FOLDER of PLAs …]
 
-A cell is total queries and seconds. CDNF gets 60 seconds for each output and direction.
+A cell is the mean over the seeds of total queries (Eq queries) and of seconds. CDNF gets 60 seconds for each
+output and direction. Once its better runs have taken that long on a function, it gets no more seeds.
 """
 
 import argparse
@@ -12,14 +13,24 @@ from benchmarks.runs import Run, timed_run
 from benchmarks.tables import header, row
 from benchmarks.targets import random_dnf, structured
 from oraclelearn import read_netlist
+from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import output_of
 
 CDNF_SECONDS = 60
+SEEDS = range(5000, 5005)  # nothing was tuned on these
 
 
-def cell(runs: list[Run]) -> str:
+def cell(runs: list[Run], seeds: int) -> str:
     more = "" if all(run.finished for run in runs) else "unfinished at "
-    return f"{more}{sum(run.queries.total for run in runs):,} in {sum(run.seconds for run in runs):.1f} s"
+    total, eq = sum(run.queries.total for run in runs), sum(run.queries.eq for run in runs)
+    return f"{more}{total / seeds:,.0f} ({eq / seeds:,.0f}), {sum(run.seconds for run in runs) / seeds:.2f} s"
+
+
+def better_cdnf(target: Circuit, seed: int) -> Run:
+    both = [
+        timed_run(target, seed=seed, learner=way, timeout=CDNF_SECONDS) for way in ("cdnf", "cdnf-complement")
+    ]
+    return min(both, key=lambda run: (not run.finished, run.queries.total))
 
 
 def main(paths: list[Path]) -> None:
@@ -27,16 +38,19 @@ def main(paths: list[Path]) -> None:
     timed_run(random_dnf(32, 6, 4, 0))  # compiles the kernel
     header("Function", "Inputs", "Outputs", "oraclelearn", "CDNF")
     for label, circuit in (structured() | {file.stem: read_netlist(file).circuit for file in files}).items():
-        ours, theirs = [], []
-        for j in range(len(circuit.outputs)):
-            target = output_of(circuit, j)
-            ours.append(timed_run(target, seed=j))
-            both = [
-                timed_run(target, seed=j, learner=way, timeout=CDNF_SECONDS)
-                for way in ("cdnf", "cdnf-complement")
-            ]
-            theirs.append(min(both, key=lambda run: (not run.finished, run.queries.total)))
-        row(label, circuit.inputs, len(circuit.outputs), cell(ours), cell(theirs))
+        targets = [output_of(circuit, j) for j in range(len(circuit.outputs))]
+        ours, theirs = [timed_run(target, seed=seed) for seed in SEEDS for target in targets], []
+        for seed in SEEDS:
+            theirs += [better_cdnf(target, seed) for target in targets]
+            if sum(run.seconds for run in theirs) >= CDNF_SECONDS:
+                break
+        row(
+            label,
+            circuit.inputs,
+            len(targets),
+            cell(ours, len(SEEDS)),
+            cell(theirs, len(theirs) // len(targets)),
+        )
 
 
 def paths_argument(description: str) -> list[Path]:

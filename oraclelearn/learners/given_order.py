@@ -15,6 +15,8 @@ from oraclesolvers.bits import ones
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import Graph, build
 
+NARROW, PATIENCE = 4, 4  # with so few states for each input, it may take so many times its queries
+
 
 class TooWide(Stopped):
     """The diagram has used up its queries."""
@@ -36,7 +38,7 @@ class GivenOrderLearner(Learner):
     max_queries: int
 
     def __post_init__(self) -> None:
-        self._last_row = len(self.evidence.rows) + self.max_queries
+        self._first_row, self._is_narrow = len(self.evidence.rows), True
         self._circuit: Circuit | None = None
         self._start_again()
 
@@ -48,6 +50,7 @@ class GivenOrderLearner(Learner):
     def steps(self) -> Asking[None]:
         while True:
             yield from self._connect()
+            self._is_narrow = sum(map(len, self._levels)) <= NARROW * len(self._levels)
             self._circuit = build(self.concepts.inputs, self._define)
             wrong = yield from self.mistakes(self._circuit)
             if not wrong:
@@ -55,7 +58,9 @@ class GivenOrderLearner(Learner):
             yield from self._correct(wrong[0][0])
 
     def _value(self, x: int) -> Asking[bool]:
-        if len(self.evidence.rows) > self._last_row:
+        if len(self.evidence.rows) - self._first_row > self.max_queries * (
+            PATIENCE if self._is_narrow else 1
+        ):
             raise TooWide("the decision diagram grew too wide")
         return self.value_at(x)
 

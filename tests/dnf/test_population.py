@@ -6,9 +6,10 @@ import pytest
 
 from benchmarks.targets import random_dnf
 from oraclelearn import kernels
-from oraclelearn.learners.dnf import gibbs, population
+from oraclelearn.learners.dnf import coverage, gibbs, population
 from oraclelearn.learners.dnf.consensus import Consensus
 from oraclelearn.learners.dnf.population import Population
+from oraclelearn.learners.dnf.state import Examples, Scratch
 from oraclelearn.logic.cubes import Cube, cover_circuit
 from oraclelearn.observations import Evidence
 
@@ -78,3 +79,39 @@ def test_repair_ends_where_each_added_literal_costs_more_errors_than_it_mends():
     for seed in range(3):
         members, _ = fitted(symmetric, 120, seed)
         assert not members.members.errors.any()
+
+
+@pytest.mark.parametrize("inputs", [5, 64, 130])
+def test_screening_keeps_every_literal_with_at_most_one_error(inputs):
+    rng = random.Random(inputs)
+    members, examples = fitted(random_dnf(inputs, 2, 3, 0), 90, 0)
+    words, screened = Examples.of(members.evidence, False), 0
+    scratch = Scratch.of(words, members.members, inputs, members.rng)
+    scratch.exposed[:] = words.positive | words.negative
+    for _ in range(30):
+        term = np.zeros(inputs, np.int8)
+        for i in rng.sample(range(inputs), rng.randrange(2, 5)):
+            term[i] = rng.choice([-1, 1])
+        inside = [
+            e for e in examples if all(term[i] == 2 * (e[0] >> i & 1) - 1 for i in term.nonzero()[0].tolist())
+        ]
+        errors = {i: sum(x >> i & 1 != value for x, value in inside) for i in range(inputs) if not term[i]}
+        views = map(kernels._as_views, (words, scratch, term))
+        covered, wrong, count = coverage.screen(*views, coverage.list_literals(scratch, term))
+        found = {i: scratch.mismatches[i] for i in scratch.candidates[:count].tolist()}
+        assert (covered, wrong) == (len(inside), sum(not value for _, value in inside))
+        assert found.items() <= errors.items()
+        assert all(i in found for i, misses in errors.items() if min(misses, covered - misses) <= 1)
+        screened += len(found) < len(errors)
+    assert screened or inputs == 5
+
+
+def test_a_query_moves_the_inputs_that_the_evidence_points_to():
+    """One of the first 16 inputs is in the term, so half of those halve the members."""
+    evidence = Evidence.of(200, [(0, True), (0xFFFF, False)])
+    members = Population(evidence, 1, None, False, np.random.default_rng(0))
+    assert members.fit()
+    assert members.fit()
+    cube, share = Consensus(members).split(freeing=False)
+    assert share > 0.3
+    assert 0 < cube.value < 0xFFFF

@@ -89,7 +89,7 @@ class Consensus:
             yield self._points([row])[0], order, lambda votes, changed: lowest <= changed <= votes > near
 
     def _climbs(self, aim: float) -> Iterator[Walk]:
-        """Move whichever inputs bring the vote nearer the aim. Drifting over idle ones joins several doubts."""
+        """Move whichever inputs bring the vote nearer the aim. Drifting over idle ones joins doubts."""
         coin = cycle((False, True))
 
         def nearer(votes: int, changed: int) -> bool:

@@ -35,7 +35,7 @@ class PackedTerms:
     def walk(
         self, settings: list[int], order: list[int], freeing: bool, takes: Callable[[int, int], bool]
     ) -> int:
-        """Flip or free each input in turn, if `takes` the change from one vote to another. Returns the last."""
+        """Flip or free each input in turn, if `takes` the change of the vote. Returns the last vote."""
         after = [self._terms]
         for i in self._allowed.keys() - order:
             after[0] &= self._allowed[i][settings[i]]
