@@ -12,9 +12,8 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any, NamedTuple
 
-from benchmarks.tables import header, row
+from benchmarks.tables import fresh_seeds, header, row
 
-FIRST_SEED = 700  # nothing was tuned on these
 HELD_OUT, SOME, FEW = slice(1, None, 2), slice(1, None, 6), slice(1, None, 16)
 FORMULAS, PROGRAMS = ("rules", "conditions"), ("id", "cat", "mv", "date", "ngircd", "vsftpd")
 
@@ -47,7 +46,7 @@ def play(referee: dict[str, Any], folder: Path, plays: Plays) -> list[dict[str, 
         boxes = referee["read"](folder / f"{file}.jsonl")
         named = [box for box in boxes if box["name"] == plays.boxes]
         for listed in named or boxes[plays.boxes]:
-            for seed in range(FIRST_SEED, FIRST_SEED + plays.seeds):
+            for seed in fresh_seeds(plays.seeds):
                 box = referee["Box"].of(listed, seed, **plays.flakiness or {})
                 results.append(referee["play"](box, seed, **plays.settings or {}))
     return results

@@ -10,7 +10,7 @@ import random
 from dataclasses import replace
 
 from benchmarks.bounded import race, warm_up
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from oraclelearn.classes.circuit import Circuits
 from oraclesolvers.circuit import AND, Circuit
 
@@ -61,7 +61,7 @@ def main(full: bool) -> None:
     warm_up(Circuits(5, 4), random_circuit(Circuits(5, 4), 0))
     header("Inputs, gates", "Protocol", "General", "Baseline", "Baseline's result")
     for circuits, protocol in cases:
-        targets = [random_circuit(circuits, seed) for seed in range(seeds)]
+        targets = [random_circuit(circuits, seed) for seed in fresh_seeds(seeds)]
         ours = race(circuits, targets, max(limit, 60), protocol=protocol)
         theirs = race(circuits, targets, limit, protocol=protocol, learner=BASELINES[protocol])
         row(f"{circuits.inputs}, {circuits.gates}", protocol, ours, BASELINES[protocol], theirs)

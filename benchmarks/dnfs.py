@@ -9,10 +9,9 @@ import resource
 from statistics import median
 
 from benchmarks.runs import Run, timed_run
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from benchmarks.targets import description_bits, random_dnf
 
-FIRST_SEED = 5000  # nothing was tuned on these
 CEGIS_SECONDS = 10
 SHAPES = [(16, 4, 4), (24, 5, 4), (32, 6, 4), (48, 8, 5), (60, 10, 5)]
 LARGE_SHAPES = [(128, 16, 5), (1000, 3, 4), (256, 32, 6)]
@@ -48,7 +47,7 @@ def main(full: bool) -> None:
         bits = description_bits(*shape)
         cells = []
         for count, options in setups:
-            chosen = range(FIRST_SEED, FIRST_SEED + (min(count, 5) if shape in LARGE_SHAPES else count))
+            chosen = fresh_seeds(min(count, 5) if shape in LARGE_SHAPES else count)
             cells.append(cell([timed_run(random_dnf(*shape, s), seed=s, **options) for s in chosen], bits))
         row(", ".join(map(str, shape)), f"{bits:.0f}", *cells)
     print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")

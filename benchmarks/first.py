@@ -18,7 +18,7 @@ from functools import cache
 from importlib import import_module
 from statistics import mean
 
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import FIRST_SEED, fresh_seeds, header, row, wants_full
 from oraclelearn import SKIP, Session
 
 try:
@@ -29,7 +29,6 @@ except ImportError:
 Box = Callable[[Sequence[int]], object]  # from the items that are kept
 Reduced = tuple[int, list[int] | None]  # the runs, and the items left
 
-FIRST_SEED = 1000  # lower ones were used for tuning
 ORDERS = picire.config_iterators.forward, picire.config_iterators.backward
 SETTINGS = [  # the default comes first
     {"split": picire.config_splitters.zeller(parts), "complement_iterator": order, **subsets}
@@ -168,11 +167,11 @@ def intermittent(seeds: range, shows: float = 0.3, items: int = 300) -> None:
 
 
 def main(full: bool) -> None:
-    steady(range(FIRST_SEED, FIRST_SEED + (5 if full else 1)))
+    steady(fresh_seeds(5 if full else 1))
     print()
     modules(list(MODULES)[: None if full else 3])
     print()
-    intermittent(range(FIRST_SEED, FIRST_SEED + (30 if full else 5)))
+    intermittent(fresh_seeds(30 if full else 5))
 
 
 if __name__ == "__main__":

@@ -7,14 +7,14 @@ A rule has two or three terms of two or three flags. Runs are counted up to the 
 
 import random
 
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from benchmarks.targets import random_cover
 from oraclelearn import learn
 from oraclelearn.logic.cubes import cover_circuit
 from oraclesolvers.bits import pack
 from oraclesolvers.sat import difference
 
-FLAGS, FIRST_SEED = 30, 1000
+FLAGS = 30
 
 
 def hunt(learner: str, seed: int) -> tuple[int, int, bool]:
@@ -26,7 +26,7 @@ def hunt(learner: str, seed: int) -> tuple[int, int, bool]:
 
 
 def main(full: bool) -> None:
-    seeds = range(FIRST_SEED, FIRST_SEED + (100 if full else 20))
+    seeds = fresh_seeds(100 if full else 20)
     header("Learner", "Mean runs learning", "Mean runs in the final test", "Exactly right")
     for learner in ("general", "cdnf", "cdnf-complement"):
         learning, testing, right = map(sum, zip(*(hunt(learner, seed) for seed in seeds), strict=True))

@@ -10,7 +10,7 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from oraclelearn import learn
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.logic.cubes import Cube, cover_circuit
@@ -72,7 +72,7 @@ def errors(protocol, seed):
 
 def main():
     full = wants_full(__doc__)
-    seeds = range(10, 15 if full else 13)
+    seeds = fresh_seeds(5 if full else 3)
     header(
         "Class",
         "Inputs",

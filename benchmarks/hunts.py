@@ -8,10 +8,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from oraclelearn import SKIP, learn
-
-FIRST_SEED = 100
 
 Case = tuple[Callable[..., Any], Any, dict[str, list[dict[str, list[Any]]]]]  # box, inputs, causes by label
 
@@ -71,7 +69,7 @@ def sleeping(jobs: int, seed: int) -> tuple[int, float]:
 
 
 def main(full: bool) -> None:
-    seeds = range(FIRST_SEED, FIRST_SEED + (5 if full else 2))
+    seeds = fresh_seeds(5 if full else 2)
     learn(lambda x: x[0] and x[1], inputs=30)  # loads the kernels
     header("Box", "Exact", "Mean runs", "Mean CPU seconds")
     for make, count in CASES:

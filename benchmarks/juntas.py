@@ -9,7 +9,7 @@ import math
 import random
 
 from benchmarks.bounded import race, warm_up
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from oraclelearn.classes.junta import Junta
 from oraclesolvers.circuit import Circuit
 
@@ -34,7 +34,7 @@ def main(full: bool) -> None:
     header("Inputs, k", "Seeds", "log2 concepts", "mem", "Distinguishing inputs", "mem+eq", "CEGIS")
     for inputs, k, seeds in [(9, 3, 20 * few), (30, 3, few), (100, 4, few), (40, 6, few), (1000, 3, few)]:
         junta = Junta(inputs, k)
-        targets = [random_junta(junta, seed) for seed in range(seeds)]
+        targets = [random_junta(junta, seed) for seed in fresh_seeds(seeds)]
         setups = [("mem", "general"), ("mem", "distinguishing"), ("mem+eq", "general"), ("eq", "cegis")]
         cells = [race(junta, targets, limit, protocol=p, learner=learner) for p, learner in setups]
         row(f"{inputs}, {k}", seeds, f"{math.log2(count_juntas(inputs, k)):.1f}", *cells)

@@ -18,7 +18,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.tables import header, row
+from benchmarks.tables import FIRST_SEED, header, row
 from oraclelearn import learn
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "locked"
@@ -62,7 +62,7 @@ def cell(runs: list[tuple[float, float]]) -> str:
     return "{:,.0f} in {:.2f} s".format(*map(sum, zip(*runs, strict=True))) if runs else "absent"
 
 
-def main(full: bool = False, folder: Path = FOLDER, seed: int = 0) -> None:
+def main(full: bool = False, folder: Path = FOLDER, seed: int = FIRST_SEED) -> None:
     files = sorted(file for file in folder.glob("*/*.bench") if file.parent.name != "original")
     if not files:
         print(f"Skipped: there are no locked circuits in {folder}.")
@@ -87,5 +87,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=FOLDER)
     parser.add_argument("--full", action="store_true", help="three seeds")
-    parser.add_argument("--seed", type=int, default=0, help="the first")
+    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="the first")
     main(**vars(parser.parse_args()))

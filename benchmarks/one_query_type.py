@@ -8,14 +8,14 @@ A cell is the mean of queries and seconds. Under Sub or Sup, the baseline may as
 import random
 
 from benchmarks.bounded import race, warm_up
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from benchmarks.targets import description_bits, random_dnf
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.simple import Parity
 
 
 def main(full: bool) -> None:
-    seeds, limit = (range(20), 60) if full else (range(3), 10)
+    seeds, limit = (fresh_seeds(20), 60) if full else (fresh_seeds(3), 10)
     warm_up(Dnf(16, 3, 3), random_dnf(16, 3, 3, 0))
     header("Class", "Inputs", "log2 concepts", "Protocol", "General", "Distinguishing inputs or CEGIS")
     for inputs in (16, 32):

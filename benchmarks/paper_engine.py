@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.hash_engine import FIGURE_1
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from oraclelearn import learn
 from oraclelearn.classes.dnf import Dnf
 from oraclelearn.classes.enumeration import enumerate_concepts
@@ -57,7 +57,7 @@ def run(protocol, seed):
 
 
 def main():
-    seeds = range(100, 134 if wants_full(__doc__) else 102)
+    seeds = fresh_seeds(34 if wants_full(__doc__) else 2)
     header(
         *("Protocol", "Runs", "Median queries", "By prefix search", "Bounds", "Runs over", "Most seconds"),
         *("Runs with an estimate off", "Worst error of the bias", "Least true / promised"),

@@ -10,14 +10,14 @@ import argparse
 from pathlib import Path
 
 from benchmarks.runs import Run, timed_run
-from benchmarks.tables import header, row
+from benchmarks.tables import fresh_seeds, header, row
 from benchmarks.targets import random_dnf, structured
 from oraclelearn import read_netlist
 from oraclesolvers.circuit import Circuit
 from oraclesolvers.graph import output_of
 
 CDNF_SECONDS = 60
-SEEDS = range(5000, 5005)  # nothing was tuned on these
+SEEDS = fresh_seeds(5)
 
 
 def cell(runs: list[Run], seeds: int) -> str:

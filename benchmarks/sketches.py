@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from benchmarks.bounded import race, warm_up
 from benchmarks.juntas import count_juntas, reading_all
-from benchmarks.tables import header, row, wants_full
+from benchmarks.tables import fresh_seeds, header, row, wants_full
 from oraclelearn import Netlist
 from oraclelearn.classes.sketch import Sketch
 from oraclesolvers.graph import Graph
@@ -96,7 +96,7 @@ def main(full: bool) -> None:
     header("Sketch", "Parameters", "log2 functions", "General", "Distinguishing inputs")
     for layout, inputs, functions in cases:
         sketch = sketch_of(layout, inputs)
-        names = [random.Random(seed).getrandbits(sketch.name_bits) for seed in range(20)]
+        names = [random.Random(seed).getrandbits(sketch.name_bits) for seed in fresh_seeds(20)]
         targets = [sketch.instance(name) for name in names]
         cells = [
             race(sketch, targets, 60, protocol="mem", learner=one) for one in ("general", "distinguishing")

@@ -22,13 +22,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import circuits, locked, real_functions, sketches, words
-from benchmarks.tables import header, row
+from benchmarks.tables import FIRST_SEED, header, row
 from oraclelearn import Result, learn, read_netlist
 from oraclelearn.formats import Netlist, write_netlist
 from oraclesolvers.circuit import Circuit
 
 DATA = locked.FOLDER.parent
-SEED = 200  # one that nothing was tuned on
 LIMIT, CDNF_LIMIT, ABC_LIMIT = 600, 10, 30  # seconds
 CONTROL = ["aiger/router.aig", "aiger/priority.aig", "bench/c432.bench", "bench/c880.bench"]
 SMALL_CONTROL = ["aiger/ctrl.aig", "aiger/int2float.aig", "aiger/dec.aig"]
@@ -165,7 +164,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--full", action="store_true", help="more sizes, seeds and files")
-    parser.add_argument("--seed", type=int, default=SEED)
+    parser.add_argument("--seed", type=int, default=FIRST_SEED)
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="one for each core by default")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

@@ -1,6 +1,12 @@
-"""What every benchmark shares: its one option, and Markdown tables."""
+"""What every benchmark shares: its seeds, its one option, and Markdown tables."""
 
 import argparse
+
+FIRST_SEED = 5000  # nothing was tuned on the seeds from here on
+
+
+def fresh_seeds(count: int) -> range:
+    return range(FIRST_SEED, FIRST_SEED + count)
 
 
 def wants_full(description: str) -> bool:
