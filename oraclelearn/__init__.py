@@ -1,4 +1,4 @@
-"""Learn the exact formula of a Boolean black box from as few queries as information allows."""
+"""Learn the exact formula of a Boolean black box from few queries."""
 
 from importlib import import_module
 from importlib.util import find_spec

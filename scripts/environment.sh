@@ -20,6 +20,7 @@ if ! cmp -s "$root/pyproject.toml" "$stamp"; then
     # Jobs of this size have the main kernels compiled, so that the user's first one is quick.
     "$venv/bin/oraclelearn" learn --json 'a&b&c&d | e&f&g&h | i&j&k&l | m&n&o&p | q&r&s&t' >/dev/null
     "$venv/bin/python" -c "import oraclelearn; oraclelearn.learn(lambda x: x[0] and x[1] or x[2], inputs=40)"
+    "$venv/bin/oraclelearn" learn --json --class circuit 'a&b^c&d | e&a^f&c | g&b^h&e | d&f^g&h' >/dev/null
     cp "$root/pyproject.toml" "$stamp"
 fi
 PATH=$venv/bin:$PATH

@@ -89,4 +89,4 @@ def _fail(message: str, status: int) -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="oraclelearn")
 def main() -> None:
-    """Learn the exact formula of a Boolean black box from as few queries as information allows."""
+    """Learn the exact formula of a Boolean black box from few queries."""

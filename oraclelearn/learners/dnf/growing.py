@@ -49,14 +49,16 @@ class GrowingDnfLearner(DnfLearner):
             ):
                 self._populations.reverse()
                 self._probes = Probes(self.protocol, self.leader.negated)
-                bits = rival_bits
-        leader = self.leader
-        self._refuse_large(leader)
-        self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
-        return leader
+        self._refuse_large()
+        self._follow_leader()
+        return self.leader
 
-    def _refuse_large(self, population: Population) -> None:
-        if population.repeats() > self.max_literals:
+    def _follow_leader(self) -> None:
+        leader = self.leader
+        self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
+
+    def _refuse_large(self) -> None:
+        if self.leader.repeats() > self.max_literals:
             raise Outgrown(f"the answers need more than {self.max_literals:,} literals")
 
     def _surprise(self, population: Population) -> float:

@@ -92,8 +92,8 @@ class TableVote:
         return build(self._inputs, lambda graph, x: look_up(graph, from_matrix(self.table[None])[0], x))
 
     def most_even(self) -> tuple[int, float]:
-        """A point that divides the voters well, and the bits that its value is expected to tell."""
+        """A point that divides the voters well, and the share on its smaller side."""
         x = int(
             (abs(self._shares - 0.5) + DISSENT * self._rng.random(len(self._open)) + ~self._open).argmin()
         )
-        return x, entropy(self._shares[x]) * self._open[x]
+        return x, min(self._shares[x], 1 - self._shares[x]) * self._open[x]

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from oraclelearn.learners.base import Asking, Hypothesis
+from oraclelearn.learners.dnf.consensus import Consensus
 from oraclelearn.learners.dnf.growing import GrowingDnfLearner
 from oraclelearn.learners.dnf.votes import CommitteeVote, TableVote, entropy
 from oraclelearn.protocols import EQ, MEM, Query
 from oraclelearn.version_spaces.base import Choice
-from oraclesolvers.limits import check_time
+from oraclesolvers.circuit import Circuit
 
 TABLE_INPUTS = 10
 SHARED = 0.3  # what a Mem answer tells each further output, beside what it tells this one
@@ -19,32 +20,29 @@ MANY_ERRORS = 0.35  # for each example so far; with fewer left, a large table is
 
 @dataclass
 class VotingLearner(GrowingDnfLearner):
-    """Asks Eq of a committee's vote whenever that tells more for its cost than the best other query."""
+    """Asks Eq of a committee's vote whenever that tells more for its cost than the best Mem."""
 
-    _guess: Hypothesis | None = None
+    _guess: Circuit | None = None
 
     def hypothesis(self) -> Hypothesis | None:
-        return self._guess or super().hypothesis()
+        return Hypothesis(self._guess) if self._guess else super().hypothesis()
 
     def _round(self, choice: Choice) -> Asking[bool]:
         self._guess = None
         if choice.query.type == MEM and self._consensus.bits_in_doubt < MOST_DOUBT:
             vote = CommitteeVote(self._consensus)
-            if self._pays(vote.worth, entropy(choice.goodness)):
-                if (yield from self._is_right(vote)):
-                    return True
-                self.update()
-                return False
-        return (yield from super()._round(choice))
+            if self._pays(vote.worth, choice):
+                return self._ask_about(vote.circuit())
+        return super()._round(choice)
 
-    def _pays(self, vote_bits: float, point_bits: float) -> bool:
+    def _pays(self, bits: float, point: Choice) -> bool:
         protocol = self.protocol
-        point_bits *= 1 + SHARED * (protocol.outputs_served - 1)
-        return MEM not in protocol or vote_bits / protocol.cost(EQ) >= point_bits / protocol.cost(MEM)
+        point_bits = entropy(point.goodness) * (1 + SHARED * (protocol.outputs_served - 1))
+        return MEM not in protocol or bits / protocol.cost(EQ) >= point_bits / protocol.cost(MEM)
 
-    def _is_right(self, vote: CommitteeVote | TableVote) -> Asking[bool]:
-        self._guess = Hypothesis(vote.circuit())
-        return (yield from self.counterexample(self._guess.circuit)) is None
+    def _ask_about(self, vote: Circuit) -> Asking[bool]:
+        self._guess, (name, bias) = vote, self._heaviest()
+        return self.is_accepted(Choice(Query(EQ, hypothesis=vote), min(0.5, 1 - bias), name), bias)
 
 
 @dataclass
@@ -55,20 +53,21 @@ class TableLearner(VotingLearner):
         super().__post_init__()
         self._refuted = np.zeros((0, 1 << self.concepts.inputs), bool)
 
-    def steps(self) -> Asking[None]:
-        while True:
-            check_time()
-            for population in self._populations:
-                population.fit()
-            self._populations.sort(key=lambda population: population.members.bits.mean())
-            vote, examples = TableVote(self._populations, self._refuted), self.evidence.count()
-            if vote.expected_errors > MANY_ERRORS * examples:
-                self._refuse_large(self.leader)
-            x, bits = vote.most_even()
-            if examples and not self._pays(vote.worth, bits):
-                self._guess = Hypothesis(vote.circuit())
-                yield from self.ask(Query(MEM, x))
-            elif (yield from self._is_right(vote)):
-                return
-            else:
-                self._refuted = np.vstack([self._refuted, vote.table])
+    def update(self) -> float:
+        for population in self._populations:
+            population.fit()
+        self._populations.sort(key=lambda population: population.members.bits.mean())
+        self._vote = TableVote(self._populations, self._refuted)
+        if self._vote.expected_errors > MANY_ERRORS * self.evidence.count():
+            self._refuse_large()
+        self._follow_leader()
+        x, share = self._vote.most_even()
+        self._consensus, self._choice = Consensus(self.leader), Choice(Query(MEM, x), share)
+        return self._consensus.bits_in_doubt
+
+    def _round(self, choice: Choice) -> Asking[bool]:
+        self._guess = self._vote.circuit()
+        if self.evidence.count() and not self._pays(self._vote.worth, choice):
+            return self.is_accepted(choice, self._consensus.heaviest[1])
+        self._refuted = np.vstack([self._refuted, self._vote.table])
+        return self._ask_about(self._guess)
