@@ -2,7 +2,8 @@
 
     python -m benchmarks.structure [--full] [--seed N] [--jobs N] [PART …]
 
-A cell is queries and CPU seconds. ABC judges each result. CDNF gets 10 seconds in each direction.
+A cell is queries and CPU seconds. ABC judges each result.
+In each direction CDNF gets as long as we took, and at least 10 seconds.
 Rows run side by side, one to a core. The seed sets the shuffle, the read-once formulas and the learner's
 draws, but not those of the parts `bounded`, `sketches` and `plas`. * marks files that nothing was tuned on.
 """
@@ -84,8 +85,9 @@ def compare(label: str, source: Circuit, seed: int, as_function: bool, concepts:
     if result.status != "stopped":
         gates, verdict = f"{len(result.netlist.circuit.gates):,}", abc_verdict(result, target)
     if concepts == "circuit":
+        limit = max(CDNF_LIMIT, result.seconds)
         both = [
-            timed(target, as_function, concepts=concepts, learner=way, seed=seed, timeout=CDNF_LIMIT)
+            timed(target, as_function, concepts=concepts, learner=way, seed=seed, timeout=limit)
             for way in ("cdnf", "cdnf-complement")
         ]
         other, theirs = min(both, key=lambda run: (run[0].status == "stopped", run[0].queries.total))
