@@ -102,8 +102,7 @@ class FlagTeacher(Program):
                 run = self._children.run(words, seconds, output_bytes, error_bytes)
             except Hung:
                 return self._hung(x, seconds)
-        if run.status == 0:
-            self._leftovers.note_success(is_early)
+        self._leftovers.note_run(is_early, succeeded=run.status == 0)
         outcome, message = self._judged(x, run)
         if outcome == 0 and run.status and x not in self.endings:
             message = error_line(run.errors, run.output)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ class Leftovers:
         self._before: Files | None = None
         self._built: Files | None = None
         self._later = 0  # successes that began after the first had ended
+        self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker's copy watches nothing."""
@@ -37,11 +39,13 @@ class Leftovers:
     def is_early(self) -> bool:
         return self._built is None
 
-    def note_success(self, began_early: bool) -> None:
-        if not began_early:
-            self._later += 1
-        elif self._before is not None:
-            self._built = _files()
+    def note_run(self, began_early: bool, succeeded: bool) -> None:
+        """An early run may write after the first success, even if it fails, so each looks again."""
+        with self._lock:
+            if not began_early:
+                self._later += succeeded
+            elif self._before is not None and (succeeded or self._built is not None):
+                self._built = _files()
 
     def doubt(self) -> str | None:
         if self._before is None or self._built is None or not self._later:

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from oraclelearn import FlagTeacher, InputError, learn
 from oraclelearn.cli import main
+from oraclelearn.teachers.leftovers import Leftovers
 
 needs_make = pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
 MAKEFILE = """app:
@@ -94,3 +95,13 @@ def test_other_failures_are_pointed_out_and_can_be_skipped():
 def test_the_count_of_runs_is_of_all_that_were_made():
     shown = run("sh -c 'echo >> log; [ $# -lt 2 ]' sh", "--flags=-a,-b")
     assert f"\nruns: {len(Path('log').read_text())} (" in shown and " checking)" in shown
+
+
+def test_a_failing_run_that_overlaps_the_first_success_does_not_hide_a_stale_file():
+    leftovers = Leftovers()
+    leftovers.begin()
+    for text, succeeded in (("one", True), ("another", False)):
+        Path("a.o").write_text(text)
+        leftovers.note_run(began_early=True, succeeded=succeeded)
+    leftovers.note_run(began_early=False, succeeded=True)
+    assert "an early run wrote 'a.o'" in leftovers.doubt()
