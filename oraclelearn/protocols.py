@@ -122,7 +122,7 @@ class Query:
     def of(cls, query_type: QueryType, hypothesis: Circuit, cube: Cube | None = None) -> "Query":
         """With just the parts that the type takes. The cube defaults to all points."""
         if not query_type.takes_hypothesis:
-            hypothesis = Circuit(hypothesis.inputs, (), (FALSE,))
+            hypothesis = cover_circuit([], hypothesis.inputs)
         return cls(query_type, None, hypothesis, (cube or Cube(0, 0)) if query_type.takes_cube else None)
 
     def claim(self, graph: Graph, x: Sequence[int]) -> tuple[int, int]:

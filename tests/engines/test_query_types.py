@@ -186,16 +186,12 @@ def test_a_session_and_a_program_give_bare_answers(protocol, tmp_path):
         session.tell(questions[0], distance if protocol == "distance" else not distance)
     assert session.result().circuit.truth_tables() == [8]
 
-    program = tmp_path / "teacher.py"
-    program.write_text(
+    source = (
         "import json, sys\nfrom oraclelearn.formats.aiger import parse_aiger\nfor line in sys.stdin:\n"
         "    h = parse_aiger(json.loads(line)['h'].encode()).circuit.truth_tables()[0]\n"
         "    print(json.dumps({'yes': h == 8, 'answer': (h ^ 8).bit_count()}), flush=True)\n"
     )
-    arguments = ["--teacher", shlex.join([sys.executable, str(program)]), "--inputs=2", "--no-journal"]
-    done = CliRunner().invoke(
-        main, ["learn", *arguments, "--class=singleton", f"--protocol={protocol}", "--json"]
-    )
+    done = taught_a_singleton(tmp_path, source, f"--protocol={protocol}", "--json")
     assert json.loads(done.stdout)["formula"] == "x0 & x1"
 
 
@@ -228,16 +224,12 @@ def test_a_type_without_a_hypothesis_is_asked_and_shown_without_one(tmp_path):
     assert len(result.game.moves) == 3**5 and result.learning_complexity == 5
     assert result.game.query_text(1) == "count on ----0"
 
-    program = tmp_path / "teacher.py"  # of the function that is 1 just at 10
-    program.write_text(
+    source = (  # of the function that is 1 just at 10
         "import json, re, sys\nfor asked in map(json.loads, sys.stdin):\n    assert 'h' not in asked\n"
         "    inside = re.match(asked.get('cube', '').replace('-', '.'), '10')\n"
         "    print(json.dumps({'answer': int(bool(inside))}), flush=True)\n"
     )
-    arguments = ["--teacher", shlex.join([sys.executable, str(program)]), "--inputs=2", "--no-journal"]
-    done = CliRunner().invoke(
-        main, ["learn", *arguments, "--class=singleton", "--protocol=count+weight", "--trace"]
-    )
+    done = taught_a_singleton(tmp_path, source, "--protocol=count+weight", "--trace")
     assert "x0 & ~x1" in done.stdout and "count on -0 -> 1" in done.output
 
 
@@ -287,3 +279,10 @@ def test_the_example_finds_a_binary_search():
 def test_importing_the_package_is_enough_for_the_command_line():
     script = "import oraclelearn; assert not hasattr(oraclelearn, 'nothing'); oraclelearn.cli.main()"
     assert "compare" in subprocess.check_output([sys.executable, "-c", script, "--help"], text=True)
+
+
+def taught_a_singleton(folder, source, *options):
+    """The command, with a teacher program on two inputs."""
+    (program := folder / "teacher.py").write_text(source)
+    arguments = ["--teacher", shlex.join([sys.executable, str(program)]), "--inputs=2", "--no-journal"]
+    return CliRunner().invoke(main, ["learn", *arguments, "--class=singleton", *options])

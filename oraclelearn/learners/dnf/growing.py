@@ -16,6 +16,10 @@ MARGIN = 3.0  # bits by which the other direction must be shorter to take the le
 class Outgrown(Stopped):
     """The answers need a larger formula than sampling can afford."""
 
+    @classmethod
+    def past(cls, literals: int) -> "Outgrown":
+        return cls(f"the answers need more than {literals:,} literals")
+
 
 @dataclass
 class GrowingDnfLearner(DnfLearner):
@@ -49,17 +53,15 @@ class GrowingDnfLearner(DnfLearner):
             ):
                 self._populations.reverse()
                 self._probes = Probes(self.protocol, self.leader.negated)
-        self._refuse_large()
+                bits = rival_bits
+        if bits == math.inf:
+            raise Outgrown.past(self.max_literals)
         self._follow_leader()
         return self.leader
 
     def _follow_leader(self) -> None:
         leader = self.leader
         self.concepts = Dnf(leader.inputs, max(1, int(leader.term_counts().max())), None, leader.negated)
-
-    def _refuse_large(self) -> None:
-        if self.leader.repeats() > self.max_literals:
-            raise Outgrown(f"the answers need more than {self.max_literals:,} literals")
 
     def _surprise(self, population: Population) -> float:
         """The bits that the answers cost a direction: those of a member, less those that they left open.

@@ -11,10 +11,12 @@ import numpy as np
 from oraclelearn.learners.dnf.consensus import Consensus
 from oraclelearn.learners.dnf.population import Population
 from oraclelearn.learners.dnf.state import Array
+from oraclelearn.logic.cubes import cover_circuit
+from oraclelearn.version_spaces.candidates import majority
 from oraclesolvers.bits import from_matrix, to_matrix
 from oraclesolvers.circuit import Circuit
-from oraclesolvers.graph import Graph, build
-from oraclesolvers.words import at_least, look_up
+from oraclesolvers.graph import build
+from oraclesolvers.words import look_up
 
 COMMITTEE = 31
 COMMITTEE_LOSS = 0.2  # bits, for erring more often than the whole population would
@@ -48,14 +50,9 @@ class CommitteeVote:
 
     def circuit(self) -> Circuit:
         population = self._population
-        covers = [population.cover(i) for i in population.rng.permutation(population.size)[:COMMITTEE]]
-
-        def majority(graph: Graph, x: list[int]) -> int:
-            terms = {term: term.literal(graph, x) for term in sorted(set().union(*covers))}
-            voters = [graph.any(map(terms.__getitem__, cover)) for cover in covers]
-            return at_least(graph, voters, len(voters) // 2 + 1) ^ population.negated
-
-        return build(population.inputs, majority)
+        covers = map(population.cover, population.rng.permutation(population.size)[:COMMITTEE])
+        vote = majority([cover_circuit(cover, population.inputs) for cover in covers])
+        return ~vote if population.negated else vote
 
 
 class TableVote:

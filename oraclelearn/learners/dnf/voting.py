@@ -6,7 +6,7 @@ import numpy as np
 
 from oraclelearn.learners.base import Asking, Hypothesis
 from oraclelearn.learners.dnf.consensus import Consensus
-from oraclelearn.learners.dnf.growing import GrowingDnfLearner
+from oraclelearn.learners.dnf.growing import GrowingDnfLearner, Outgrown
 from oraclelearn.learners.dnf.votes import CommitteeVote, TableVote, entropy
 from oraclelearn.protocols import EQ, MEM, Query
 from oraclelearn.version_spaces.base import Choice
@@ -58,8 +58,9 @@ class TableLearner(VotingLearner):
             population.fit()
         self._populations.sort(key=lambda population: population.members.bits.mean())
         self._vote = TableVote(self._populations, self._refuted)
-        if self._vote.expected_errors > MANY_ERRORS * self.evidence.count():
-            self._refuse_large()
+        is_far_off = self._vote.expected_errors > MANY_ERRORS * self.evidence.count()
+        if is_far_off and self.leader.repeats() > self.max_literals:
+            raise Outgrown.past(self.max_literals)
         self._follow_leader()
         x, share = self._vote.most_even()
         self._consensus, self._choice = Consensus(self.leader), Choice(Query(MEM, x), share)
